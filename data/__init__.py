@@ -1,0 +1,1 @@
+"""Sources, pages, schemas, field values, corpora and the shared dataset module."""

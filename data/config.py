@@ -1,0 +1,184 @@
+"""A config: the fields of one kind of page, and the recipe that trains a model for them."""
+
+import tomllib
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import pydantic
+from pydantic import BeforeValidator, NonNegativeInt, PositiveFloat, PositiveInt, StringConstraints
+
+from .errors import PagetagError, first_problem
+from .files import read_text
+
+FieldType = Literal["text", "long_text", "person", "date", "isbn", "price", "integer"]
+Name = Annotated[str, StringConstraints(pattern=r"^[^\W\d]\w*$")]
+Share = Annotated[float, pydantic.Field(ge=0, lt=1)]
+ANY_LANGUAGE = "any"
+OTHER = "other"
+
+
+def _by_language(phrases: object) -> object:
+    return {ANY_LANGUAGE: phrases} if isinstance(phrases, list) else phrases
+
+
+# Written as a list, or as a table of lists by language.
+Phrases = Annotated[dict[str, list[str]], BeforeValidator(_by_language)]
+
+
+class Section(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True)
+
+
+class Field(Section):
+    type: FieldType = "text"
+    many: bool = False
+    core: bool = True
+    captions: Phrases = {}
+    # Phrases with `{}` where the value stands, such as "translated by {}".
+    patterns: Phrases = {}
+    # Words that are often part of a value, such as "Press".
+    clues: list[str] = []
+    # Values for generated pages, beside those of the corpus.
+    examples: Phrases = {}
+    # Keys of JSON-LD, microdata and meta tags, best first.
+    metadata: list[str] = []
+    # Other names that corpora give this field.
+    aliases: list[str] = []
+
+    @pydantic.model_validator(mode="after")
+    def _coherent(self) -> Self:
+        if self.many and self.type == "long_text":
+            raise ValueError("a long_text field cannot be many")
+        if any(p.count("{}") != 1 for phrases in self.patterns.values() for p in phrases):
+            raise ValueError("each pattern needs one {} where the value stands")
+        return self
+
+
+class Decoy(Section):
+    """Something that looks like a field and is none, such as a list price or an illustrator."""
+
+    like: str | None = None
+    captions: Phrases = {}
+    patterns: Phrases = {}
+    examples: Phrases = {}
+    # True where it shows that the page is about something else, as "Director" does for books.
+    foreign: bool = False
+
+
+class EncoderRecipe(Section):
+    name: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    revision: str | None = None
+    layers: NonNegativeInt = 4
+    fine_tune: bool = False
+    # Text nodes of more words are skimmed: see `dataset.words_to_read`. 0 reads every word.
+    skim_after: NonNegativeInt = 64
+
+
+class NetworkRecipe(Section):
+    width: PositiveInt = 128
+    hidden: PositiveInt = 64
+    members: PositiveInt = 1
+    dropout: Share = 0.2
+    without: list[Literal["bert", "bilstm", "crf", "dom"]] = []
+
+
+class TrainingRecipe(Section):
+    steps: PositiveInt = 600
+    batch_pages: PositiveInt = 8
+    learning_rate: PositiveFloat = 4e-3
+    encoder_learning_rate: PositiveFloat = 3e-5
+    validation_share: Share = 0.15
+    patience: PositiveInt = 3
+    # Made-up pages for each labelled site.
+    augment: NonNegativeInt = 16
+    seed: int = 0
+
+
+class Config(Section):
+    # What one page is about. Its list pages have the kind `<kind>_list`.
+    kind: Name
+    fields: dict[Name, Field] = pydantic.Field(min_length=1)
+    # The catalogue merges records that agree on the first of these keys that they have whole.
+    key: list[list[str]] = []
+    # The schema.org and Open Graph types whose metadata describes the page's own item.
+    metadata_types: list[str] = []
+    decoys: dict[Name, Decoy] = {}
+    encoder: EncoderRecipe = EncoderRecipe()
+    network: NetworkRecipe = NetworkRecipe()
+    training: TrainingRecipe = TrainingRecipe()
+
+    @pydantic.model_validator(mode="after")
+    def _names_are_fields(self) -> Self:
+        named = [name for key in self.key for name in key]
+        for name in named + [decoy.like for decoy in self.decoys.values() if decoy.like]:
+            if name not in self.fields:
+                raise ValueError(f"'{name}' is not one of the fields")
+        if self.kind == OTHER:
+            raise ValueError(f"kind cannot be '{OTHER}'")
+        return self
+
+    @property
+    def list_kind(self) -> str:
+        return f"{self.kind}_list"
+
+    @property
+    def kinds(self) -> tuple[str, str, str]:
+        return self.kind, self.list_kind, OTHER
+
+    @property
+    def core_fields(self) -> list[str]:
+        """The fields that macro F1 is the mean of."""
+        return [name for name, field in self.fields.items() if field.core]
+
+    @property
+    def lead_field(self) -> str:
+        """The first field: it names the thing, so each item of a list has one."""
+        return next(iter(self.fields))
+
+    def changed(self, **changes: Any) -> "Config":
+        """A copy with `changes` merged in, as in `changed(training={"steps": 50})`."""
+        return Config.model_validate(_merged(self.model_dump(), changes))
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merged(base[key], value) if both_tables else value
+    if "name" in changes and "revision" not in changes:
+        merged.pop("revision", None)  # a revision belongs to the encoder that it was named with
+    return merged
+
+
+def _bundled() -> dict[str, Path]:
+    folder = Path(str(files("pagetag.configs")))
+    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+
+
+def _read_table(name: str | Path, folder: Path, seen: tuple[Path, ...] = ()) -> dict[str, Any]:
+    path = _bundled().get(str(name), folder / name)
+    if not path.is_file():
+        raise PagetagError(f"{path}: no such config file; bundled: {', '.join(_bundled())}")
+    if path.resolve() in seen:
+        raise PagetagError(f"{path}: the config extends itself")
+    try:
+        table = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise PagetagError(f"{path}: not valid TOML: {error}") from None
+    encoder = table.get("encoder")
+    if isinstance(encoder, dict) and (local := path.parent / str(encoder.get("name"))).is_dir():
+        encoder["name"] = str(local.resolve())
+    if "extends" not in table:
+        return table
+    base = _read_table(str(table.pop("extends")), path.parent, (*seen, path.resolve()))
+    return _merged(base, table)
+
+
+def load_config(name: str | Path) -> Config:
+    """A bundled config by its name, or a TOML file."""
+    table = _read_table(name, Path())
+    try:
+        return Config.model_validate({"kind": "item", **table})
+    except pydantic.ValidationError as error:
+        raise PagetagError(f"{name}: {first_problem(error)}") from None

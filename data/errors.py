@@ -1,0 +1,35 @@
+"""The errors that users see. Each message is one line that names the file and the cause."""
+
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+
+class PagetagError(Exception):
+    """A wrong call or unusable input."""
+
+
+class PageError(PagetagError):
+    """One page cannot be read; a batch goes on without it."""
+
+
+def require(extra: str, *modules: str) -> None:
+    """Stop with the command that installs `extra` unless all of `modules` can be imported."""
+    for module in modules:
+        if find_spec(module) is None:
+            raise PagetagError(
+                f"this needs {module}, from the '{extra}' extra: "
+                f"run  pip install '.[{extra}]'  in pagetag's source folder"
+            )
+
+
+def first_problem(error: "ValidationError") -> str:
+    """What pydantic found, as `key.path: cause`."""
+    problem = error.errors()[0]
+    cause = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "extra_forbidden":
+        cause = "unknown key"
+    place = ".".join(str(part) for part in problem["loc"])
+    return f"{place}: {cause}" if place else cause

@@ -1,0 +1,1 @@
+"""What predicts: the encoder, the tagger, decoding, wrappers and the model folder."""

@@ -1,0 +1,80 @@
+"""What taggers and wrappers have in common: pages in, results out, in order."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+
+from ..data.config import Config
+from ..data.document import Document, read_document
+from ..data.errors import PageError
+from ..data.page import Page, parse
+from ..data.result import Result
+
+Source = bytes | str | PathLike[str] | Document
+
+
+class Extractor(ABC):
+    """Turns pages into results. `pagetag.load` gives one."""
+
+    name: str
+    config: Config
+    # The sites and groups that it learned from, on which figures would flatter it.
+    training_sites: frozenset[str] = frozenset()
+
+    @abstractmethod
+    def read(self, pages: Sequence[Page]) -> list[Result]:
+        """A result for each parsed page. `source`, `url` and `site` are filled in by the caller."""
+
+    def extract(
+        self, html: Source, *, url: str | None = None, encoding: str | None = None
+    ) -> Result:
+        """The result for one page: its markup as bytes or str, or the `Path` of a file.
+
+        Raises `PageError` if the page cannot be read.
+        """
+        document = _document(html)
+        document = replace(
+            document, url=url or document.url, encoding=encoding or document.encoding
+        )
+        result = next(self.pipe([document]))
+        if result.error is not None:
+            raise PageError(f"{result.source}: {result.error}" if result.source else result.error)
+        return result
+
+    __call__ = extract
+
+    def pipe(self, pages: Iterable[Source], *, batch_size: int = 8) -> Iterator[Result]:
+        """A result for each page, lazily and in order. An unreadable page's has `error` set."""
+        if isinstance(pages, str | bytes):
+            raise TypeError("pipe takes many pages; for one, call extract")
+        if batch_size < 1:
+            raise ValueError("batch_size must be 1 or more")
+        remaining = iter(pages)
+        while batch := [_parsed(source) for source in islice(remaining, batch_size)]:
+            results = iter(self.read([page for page in batch if isinstance(page, Page)]))
+            for page in batch:
+                yield _with_origin(next(results), page) if isinstance(page, Page) else page
+
+
+def _document(source: Source) -> Document:
+    if isinstance(source, Document):
+        return source
+    return Document(source) if isinstance(source, bytes | str) else read_document(Path(source))
+
+
+def _parsed(source: Source) -> Page | Result:
+    try:
+        return parse(_document(source))
+    except PageError as error:
+        name = source.source if isinstance(source, Document) else ""
+        return Result(str(source) if isinstance(source, PathLike) else name, error=str(error))
+
+
+def _with_origin(result: Result, page: Page) -> Result:
+    document, warnings = page.document, page.warnings + result.warnings
+    return replace(
+        result, source=document.source, url=document.url, site=document.site, warnings=warnings
+    )

@@ -1,0 +1,1 @@
+"""What users touch: the command line, batch runs, the HTTP service and the catalogue."""

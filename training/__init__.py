@@ -1,0 +1,1 @@
+"""What learns and measures: fitting, augmentation, evaluation and wrapper induction."""
