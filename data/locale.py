@@ -1,6 +1,9 @@
 """What a page shows of its language and country, which decide how dates and prices are read."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 
 from lxml import etree
 
@@ -10,8 +13,130 @@ class Locale:
     language: str | None = None  # ISO 639-1
     region: str | None = None  # ISO 3166-1, upper case
     currency: str | None = None  # ISO 4217, where the page's metadata names one
+    traditional: bool = False  # Chinese in traditional characters, whose 元 is seldom China's
+
+
+SAMPLED_ELEMENTS = 120
+SAMPLED_CHARACTERS = 2000
+
+_TAG = re.compile(r"\s*([a-z]{2,3})(?:[-_][a-z]{4})?(?:[-_]([a-z]{2}))?(?![a-z])")
+_MISNAMED = {"cn": "zh", "jp": "ja", "kr": "ko", "ua": "uk", "und": None}
+_COUNTRY_DOMAIN = re.compile(r"(?:\w+:)?(?://)?[^/?#]*\.([a-z]{2})\.?(?::\d+)?(?:[/?#]|$)")
+# Sold worldwide for how they read, so they say nothing of a site's country.
+_VANITY_DOMAINS = frozenset("ai am cc co eu fm gg io is la ly me nu sh so to tv ws".split())
+_JSON_CURRENCY = re.compile(r'"priceCurrency"\s*:\s*"([A-Za-z]{3})"')
+_microdata_currency = etree.XPath("//@itemprop[. = 'priceCurrency']/..")
+
+# Each script, with the languages that use it: the likeliest first.
+_SCRIPTS = (
+    (re.compile("[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]+"), ("zh", "ja", "ko")),
+    (re.compile("[\u0400-\u04ff]+"), ("ru", "uk", "bg", "sr", "be", "mk", "kk", "ky", "mn", "tg")),
+    (re.compile("[\u0600-\u06ff]+"), ("ar", "fa", "ur", "ps", "ku", "ug")),
+    (re.compile("[\u0370-\u03ff]+"), ("el",)),
+    (re.compile("[\u0590-\u05ff]+"), ("he", "yi")),
+    (re.compile("[\u0e00-\u0e7f]+"), ("th",)),
+    (re.compile("[\u0900-\u097f]+"), ("hi", "mr", "ne")),
+)
+# Letters that tell a language from the others of its script, and their least share of the text.
+_TELLING = {
+    "ja": (re.compile("[\u3040-\u30fa]"), 0.1),
+    "ko": (re.compile("[\uac00-\ud7af]"), 0.3),
+    "uk": (re.compile("[іїєґ]"), 0.015),
+    "fa": (re.compile("[پچژگکی]"), 0.02),
+}
+_TRADITIONAL = re.compile("[書價們這個為與會國學說時網頁購買關於點體電]")
+_SIMPLIFIED = re.compile("[书价们这个为与会国学说时网页购买关于点体电]")
+_COMMON_WORDS = {
+    "en": "the and of to your with for by this you about my home help search books from",
+    "de": "und der die das für mit von zum zur ist nicht ein sie bücher über",
+    "fr": "les des et du pour vous sur une le est au votre livres aux",
+    "es": "el los las y del con una más libros su al",
+    "pt": "não os da do em com uma seu sua livros você ao",
+    "it": "il di della per che gli libri dei è delle",
+    "nl": "het van een voor je met op boeken naar zijn",
+    "pl": "się w z na dla nie książki oraz jest",
+}
+_WORD_LANGUAGE = {word: code for code, words in _COMMON_WORDS.items() for word in words.split()}
+
+
+def _sample(root: etree._Element) -> str:
+    elements = islice(root.iter("title", "h1", "h2", "p", "a", "td", "b"), 4 * SAMPLED_ELEMENTS)
+    texts = filter(None, ((element.text or "").strip()[:200] for element in elements))
+    return " ".join(islice(texts, SAMPLED_ELEMENTS))[:SAMPLED_CHARACTERS].lower()
+
+
+def _tells(language: str, letters: str) -> bool:
+    pattern, share = _TELLING.get(language, (None, 0.0))
+    return pattern is not None and len(pattern.findall(letters)) > share * len(letters)
+
+
+def _language_by_script(sample: str, declared: str | None) -> str | None:
+    for script, languages in () if sample.isascii() else _SCRIPTS:
+        letters = "".join(script.findall(sample))
+        if len(letters) > len(sample) * (0.12 if "zh" in languages else 0.3):
+            if declared in languages[1:]:
+                return declared
+            return next((code for code in languages if _tells(code, letters)), languages[0])
+    return None
+
+
+def _language_by_words(sample: str, declared: str | None) -> str | None:
+    """Templates say "en" whatever is poured into them; any other declaration is believed."""
+    if declared not in (None, "en"):
+        return declared
+    votes = Counter(filter(None, map(_WORD_LANGUAGE.get, set(sample.split()))))
+    best, count = max(votes.items(), key=lambda vote: (vote[1], vote[0]), default=(None, 0))
+    if count >= 4 and count > 2 * votes["en"]:
+        return best
+    return declared or ("en" if votes["en"] == count > 0 else None)
+
+
+def _declarations(root: etree._Element) -> dict[str, str]:
+    """The first "language", "url" and "currency" that the page's markup names."""
+    found = {"language": root.get("lang") or root.get("xml:lang") or ""}
+    for element in root.iter("meta", "link", "script"):
+        key, value = "", element.get("content")
+        if element.tag == "meta":
+            names = ("property", "name", "http-equiv", "itemprop")
+            name = next(filter(None, map(element.get, names)), "").lower()
+            if name in ("content-language", "og:locale", "language"):
+                key = "language"
+            elif name == "og:url" or name.endswith("currency"):
+                key = "url" if name == "og:url" else "currency"
+        elif element.get("rel") == "canonical":
+            key, value = "url", element.get("href")
+        elif "ld+json" in element.get("type", ""):
+            named = _JSON_CURRENCY.search(element.text or "")
+            key, value = "currency", named[1] if named else None
+        if key and value and not found.get(key):
+            found[key] = value
+    if "currency" not in found:
+        for element in _microdata_currency(root)[:1]:
+            found["currency"] = element.get("content") or element.text or ""
+    return found
+
+
+def _country_of(url: str) -> str | None:
+    found = _COUNTRY_DOMAIN.match(url.strip().lower())
+    if not found or (found[1] in _VANITY_DOMAINS and f".com.{found[1]}" not in found[0]):
+        return None
+    return found[1]
 
 
 def locale_of(root: etree._Element, url: str | None) -> Locale:
-    language, _, region = root.get("lang", "").partition("-")
-    return Locale(language.lower() or None, region.upper() or None)
+    declared, sample = _declarations(root), _sample(root)
+    tag = _TAG.match(declared["language"].lower())
+    named, region = (_MISNAMED.get(tag[1], tag[1]), tag[2]) if tag else (None, None)
+    language = _language_by_script(sample, named) or _language_by_words(sample, named)
+    # The domain is chosen with more care than the "en-US" that came with a template.
+    region = _country_of(url or declared.get("url", "")) or (region if language == named else None)
+    currency = declared.get("currency", "").strip().upper().replace("RMB", "CNY")
+    traditional = language == "zh" and (
+        len(_TRADITIONAL.findall(sample)) > len(_SIMPLIFIED.findall(sample))
+    )
+    return Locale(
+        language,
+        region.upper().replace("UK", "GB") if region else None,
+        currency if re.fullmatch("[A-Z]{3}", currency) else None,
+        traditional,
+    )

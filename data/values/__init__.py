@@ -1,0 +1,62 @@
+"""From a value as a page writes it to the value in a record, with a file for each type."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+from ..locale import Locale
+from .date import read_date
+from .integer import read_integer
+from .isbn import read_isbn
+from .person import person_key, person_names, read_person
+from .price import join_price, read_price
+from .text import read_long_text, read_text, text_key
+
+if TYPE_CHECKING:
+    from ..config import FieldType
+
+__all__ = ["Value", "normalise", "person_names", "value_key"]
+
+Value = str | int | dict[str, Any]
+
+# Longer text is no one date, price, number or list of names.
+MAX_SHORT_VALUE = 2000
+
+
+def normalise(type: "FieldType", text: str | Sequence[str], locale: Locale) -> Value | None:
+    """The value that `text` stands for, or None if it holds no value of the type.
+
+    A sequence is the text cut where markup divides it, so that `$12<sup>99</sup>` is 12.99.
+    """
+    if not isinstance(text, str):
+        text = join_price(text) if type == "price" else "".join(text)
+    if type == "text":
+        return read_text(text)
+    if type == "long_text":
+        return read_long_text(text)
+    if len(text) > MAX_SHORT_VALUE:
+        return None
+    match type:
+        case "person":
+            return read_person(text)
+        case "date":
+            return read_date(text, locale)
+        case "isbn":
+            return read_isbn(text)
+        case "integer":
+            return read_integer(text)
+        case "price":
+            price = read_price(text, locale)
+            return None if price is None else price._asdict()
+
+
+def value_key(type: "FieldType", value: Value) -> str:
+    """Equal for two spellings of one normalised value.
+
+    A price's key is its amount alone, since a page shows the currency in one place and not another.
+    """
+    if isinstance(value, dict):
+        return f"{Decimal(value['amount']).normalize():f}"
+    if type == "person":
+        return person_key(str(value))
+    return text_key(str(value)) if type in ("text", "long_text") else str(value)
