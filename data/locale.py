@@ -16,8 +16,11 @@ class Locale:
     traditional: bool = False  # Chinese in traditional characters, whose 元 is seldom China's
 
 
-SAMPLED_ELEMENTS = 120
-SAMPLED_CHARACTERS = 2000
+SAMPLED_ELEMENTS = 80
+SAMPLED_CHARACTERS = 1500
+# Templates say "en" whatever is poured into them, and the others stand in for their whole script.
+# Any other declaration is believed, which saves reading the text.
+_DOUBTED = (None, "en", "zh", "ar", "ru")
 
 _TAG = re.compile(r"\s*([a-z]{2,3})(?:[-_][a-z]{4})?(?:[-_]([a-z]{2}))?(?![a-z])")
 _MISNAMED = {"cn": "zh", "jp": "ja", "kr": "ko", "ua": "uk", "und": None}
@@ -27,15 +30,15 @@ _VANITY_DOMAINS = frozenset("ai am cc co eu fm gg io is la ly me nu sh so to tv 
 _JSON_CURRENCY = re.compile(r'"priceCurrency"\s*:\s*"([A-Za-z]{3})"')
 _microdata_currency = etree.XPath("//@itemprop[. = 'priceCurrency']/..")
 
-# Each script, with the languages that use it: the likeliest first.
+# Each script, with the likeliest of the languages that use it first.
 _SCRIPTS = (
-    (re.compile("[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]+"), ("zh", "ja", "ko")),
-    (re.compile("[\u0400-\u04ff]+"), ("ru", "uk", "bg", "sr", "be", "mk", "kk", "ky", "mn", "tg")),
-    (re.compile("[\u0600-\u06ff]+"), ("ar", "fa", "ur", "ps", "ku", "ug")),
-    (re.compile("[\u0370-\u03ff]+"), ("el",)),
-    (re.compile("[\u0590-\u05ff]+"), ("he", "yi")),
-    (re.compile("[\u0e00-\u0e7f]+"), ("th",)),
-    (re.compile("[\u0900-\u097f]+"), ("hi", "mr", "ne")),
+    (re.compile(r"[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]+"), ("zh", "ja", "ko")),
+    (re.compile(r"[\u0400-\u04ff]+"), ("ru", "uk")),
+    (re.compile(r"[\u0600-\u06ff]+"), ("ar", "fa")),
+    (re.compile(r"[\u0370-\u03ff]+"), ("el",)),
+    (re.compile(r"[\u0590-\u05ff]+"), ("he",)),
+    (re.compile(r"[\u0e00-\u0e7f]+"), ("th",)),
+    (re.compile(r"[\u0900-\u097f]+"), ("hi",)),
 )
 # Letters that tell a language from the others of its script, and their least share of the text.
 _TELLING = {
@@ -70,18 +73,15 @@ def _tells(language: str, letters: str) -> bool:
     return pattern is not None and len(pattern.findall(letters)) > share * len(letters)
 
 
-def _language_by_script(sample: str, declared: str | None) -> str | None:
+def _language_by_script(sample: str) -> str | None:
     for script, languages in () if sample.isascii() else _SCRIPTS:
         letters = "".join(script.findall(sample))
         if len(letters) > len(sample) * (0.12 if "zh" in languages else 0.3):
-            if declared in languages[1:]:
-                return declared
             return next((code for code in languages if _tells(code, letters)), languages[0])
     return None
 
 
 def _language_by_words(sample: str, declared: str | None) -> str | None:
-    """Templates say "en" whatever is poured into them; any other declaration is believed."""
     if declared not in (None, "en"):
         return declared
     votes = Counter(filter(None, map(_WORD_LANGUAGE.get, set(sample.split()))))
@@ -124,10 +124,11 @@ def _country_of(url: str) -> str | None:
 
 
 def locale_of(root: etree._Element, url: str | None) -> Locale:
-    declared, sample = _declarations(root), _sample(root)
+    declared = _declarations(root)
     tag = _TAG.match(declared["language"].lower())
     named, region = (_MISNAMED.get(tag[1], tag[1]), tag[2]) if tag else (None, None)
-    language = _language_by_script(sample, named) or _language_by_words(sample, named)
+    sample = _sample(root) if named in _DOUBTED else ""
+    language = _language_by_script(sample) or _language_by_words(sample, named)
     # The domain is chosen with more care than the "en-US" that came with a template.
     region = _country_of(url or declared.get("url", "")) or (region if language == named else None)
     currency = declared.get("currency", "").strip().upper().replace("RMB", "CNY")

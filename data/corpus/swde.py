@@ -1,4 +1,4 @@
-"""SWDE's layout: `book/book-site(2000)/0000.htm`, labelled in `groundtruth/book/book-site-*.txt`."""
+"""SWDE's layout: `auto/auto-site(2000)/0000.htm`, labelled in `groundtruth/auto/auto-site-*`."""
 
 import html
 import re

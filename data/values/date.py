@@ -17,6 +17,7 @@ YEARS = range(1450, 2101)
 _YEAR_FIRST_LANGUAGES = ("zh", "ja", "ko", "hu", "lt", "mn", "fa")
 _MONTH_FIRST_REGIONS = ("US", "PH")
 _UNSETTLED_REGIONS = (None, "CA")
+_REGION_BY_CURRENCY: dict[str | None, str] = {"USD": "US", "GBP": "GB", "AUD": "AU", "INR": "IN"}
 
 _TIME = re.compile(r"(?<!\d)t?\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?(?:z\b|[+-]\d\d:?\d\d\b))?")
 _GLUED_TIME = re.compile(r"(\d{4}-\d\d-\d\d)t?(?=\d\d:)")
@@ -81,14 +82,15 @@ def _reading(order: str, written: tuple[str, ...], locale: Locale) -> Parts | No
 
 
 def _usual_orders(separator: str, short_year: bool, locale: Locale) -> list[str]:
-    """The orders in which a page of this locale may write a date that does not start with a year."""
+    """The orders in which this locale may write a date that does not start with a full year."""
     if locale.language in _YEAR_FIRST_LANGUAGES and locale.region not in ("HK", "SG"):
         return ["ymd"] if short_year else ["dmy", "mdy"]
     if locale.language not in ("en", None):
         return ["dmy", "mdy"] if locale.region in _MONTH_FIRST_REGIONS else ["dmy"]
-    if locale.region in _MONTH_FIRST_REGIONS:
+    region = locale.region or _REGION_BY_CURRENCY.get(locale.currency)
+    if region in _MONTH_FIRST_REGIONS:
         return ["dmy", "mdy"] if separator == "." else ["mdy"]
-    if locale.region not in _UNSETTLED_REGIONS or (separator == "." and locale.language is None):
+    if region not in _UNSETTLED_REGIONS or (separator == "." and locale.language is None):
         return ["dmy"]
     return ["dmy", "mdy", "ymd"] if short_year and separator == "-" else ["dmy", "mdy"]
 

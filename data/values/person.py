@@ -38,7 +38,8 @@ _MARKS = re.compile(
 # "Von Jan Weiler" is a credit, but "Von Neumann" and "de Beauvoir, Simone" are names.
 _BY = re.compile(r"^\W*(?:[Vv]on|[Pp]ar|[Pp]or|[Dd]oor|de|di|[Aa]v|af) (?=[^\s,]+ [^\s,])")
 _LIFE = re.compile(
-    r"(?:\b(?:b|d|ca|fl)\. ?)?(?<!\w)\d{4}\??(?: ?[-–~] ?(?:\d{2,4}\b|\.{3,4})?|(?<=[,.] \d{4}))\.?"
+    r"(?:\b(?:b|d|ca|fl)\. ?)?(?<!\w)\d{4}\??"
+    r"(?: ?[-–~] ?(?:\d{2,4}\b|\.{3,4})?|(?<=[,.] \d{4}))\.?"
 )
 _BRACKETS = re.compile(r"[(（\[［【〔][^(（\[［【〔)）\]］】〕]*[)）\]］】〕]")
 _NICKNAME = re.compile(rf"(?<=[a-z.] )\((?!(?i:{_ROLES})\))[A-Z][a-z]+\)(?= [A-Z])")

@@ -1,0 +1,160 @@
+"""All the figures of one evaluation, as the tables, the JSON and the report show them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from importlib.util import find_spec
+from statistics import fmean
+from typing import Any
+
+from ...data.config import Config
+from . import scores
+from .confidence import Reliability, reliability
+from .running import Outcome
+from .scores import Interval, Score
+
+JSON_VERSION = 1
+
+
+@dataclass(frozen=True)
+class FieldFigures(Score):
+    interval: Interval | None
+    pages: int  # those that show the field
+    unverified: int
+    page_hits: Score | None
+    span_f1: float | None
+
+
+@dataclass(frozen=True)
+class SiteFigures:
+    pages: int
+    macro_f1: float | None
+    fields: dict[str, Score]
+
+
+@dataclass(frozen=True)
+class Identification:
+    """How well pages of the config's kind are told from the rest, by site."""
+
+    balanced_accuracy: float | None
+    recognised: float | None  # of the pages of the kind
+    rejected: float | None  # of the others
+    kinds: dict[str, dict[str, int]]  # pages by labelled kind, then by predicted kind
+
+
+@dataclass(frozen=True)
+class Figures:
+    kind: str
+    pages: int
+    sites: int
+    groups: int
+    unreadable: int
+    trained_on: list[str]
+    macro_f1: float | None
+    macro_fields: list[str]
+    interval: Interval | None
+    page_hit_f1: float | None
+    span_f1: float | None
+    fields: dict[str, FieldFigures]
+    identification: Identification | None
+    item_f1: dict[str, float]
+    confidence: Reliability | None
+    by_site: dict[str, SiteFigures]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"version": JSON_VERSION, **_rounded(asdict(self))}
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _rounded(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_rounded(inner) for inner in value]
+    return round(value, 3) if isinstance(value, float) else value
+
+
+def _span_f1(outcomes: Sequence[Outcome]) -> tuple[float | None, dict[str, float]]:
+    """Over all spans, and by field. seqeval comes with the `train` extra."""
+    tagged = [outcome.tags for outcome in outcomes if outcome.tags and outcome.tags[0]]
+    if not tagged or find_spec("seqeval") is None:
+        return None, {}
+    from seqeval.metrics import classification_report
+    from seqeval.scheme import IOB2
+
+    labelled, predicted = map(list, zip(*tagged, strict=True))
+    report = classification_report(
+        labelled, predicted, mode="strict", scheme=IOB2, output_dict=True, zero_division=0
+    )
+    by_field = {name: float(row["f1-score"]) for name, row in report.items()}
+    return by_field["micro avg"], by_field
+
+
+def _identification(outcomes: Sequence[Outcome], kind: str) -> Identification | None:
+    known = [outcome for outcome in outcomes if outcome.page.kind]
+    if not known:
+        return None
+
+    def recall(of_kind: bool) -> float | None:
+        members = (o for o in known if (o.page.kind == kind) == of_kind)
+        sites = [
+            fmean(bool(o.result.kind) and (o.result.kind == kind) == of_kind for o in site)
+            for site in scores.grouped(members, "site").values()
+        ]
+        return fmean(sites) if sites else None
+
+    kinds = {
+        labelled: dict(Counter(outcome.result.kind or "error" for outcome in members))
+        for labelled, members in scores.grouped(known, "kind").items()
+    }
+    recognised, rejected = recall(True), recall(False)
+    balanced = None if recognised is None or rejected is None else (recognised + rejected) / 2
+    return Identification(balanced, recognised, rejected, kinds)
+
+
+def _site_figures(outcomes: list[Outcome], core: list[str]) -> SiteFigures:
+    tallies = scores.tallies(outcomes, scores.site_weights(outcomes))
+    fields = {name: t.score for name, t in tallies.items() if t.labelled or t.found}
+    return SiteFigures(len(outcomes), scores.macro_f1(fields, core), fields)
+
+
+def add_up(outcomes: Sequence[Outcome], config: Config, trained_on: Sequence[str] = ()) -> Figures:
+    scored = [outcome for outcome in outcomes if outcome.verdicts]
+    verdicts = [verdict for outcome in scored for verdict in outcome.verdicts]
+    tallies = scores.tallies(scored, scores.site_weights(scored))
+    values = {name: tallies[name].score for name in config.fields if tallies[name].labelled}
+    core = [name for name in config.core_fields if name in values]
+    interval, intervals = scores.bootstrap(scored, list(values), core)
+    hits, items = scores.page_hits(scored), scores.item_f1(outcomes)
+    span_f1, span_f1_by_field = _span_f1(scored)
+    fields = {
+        name: FieldFigures(
+            **asdict(score),
+            interval=intervals.get(name),
+            pages=sum(v.field == name and bool(v.labels) for v in verdicts),
+            unverified=sum(v.field == name and v.unverified for v in verdicts),
+            page_hits=hits.get(name),
+            span_f1=span_f1_by_field.get(name),
+        )
+        for name, score in values.items()
+    }
+    return Figures(
+        kind=config.kind,
+        pages=len(outcomes),
+        sites=len({outcome.page.site for outcome in outcomes}),
+        groups=len({outcome.page.group for outcome in outcomes}),
+        unreadable=sum(outcome.result.error is not None for outcome in outcomes),
+        trained_on=list(trained_on),
+        macro_f1=scores.macro_f1(values, core),
+        macro_fields=core,
+        interval=interval,
+        page_hit_f1=scores.macro_f1(hits, core),
+        span_f1=span_f1,
+        fields=fields,
+        identification=_identification(outcomes, config.kind),
+        item_f1={name: items[name] for name in config.fields if name in items},
+        confidence=reliability(v for v in scores.judged(scored) if v.field in config.core_fields),
+        by_site={
+            site: _site_figures(members, core)
+            for site, members in scores.grouped(scored, "site").items()
+        },
+    )
