@@ -20,7 +20,8 @@ def read_corpora(
     paths: Iterable[str | Path], config: Config | None = None, split: str | None = None
 ) -> list[LabelledPage]:
     """The pages of all the corpora, in order. Fields that `config` lacks are kept."""
-    corpora = {Path(path).resolve(): Path(path) for path in paths}.values()
+    named = (path / LABELS if (path / LABELS).is_file() else path for path in map(Path, paths))
+    corpora = {path.resolve(): path for path in named}.values()
     pages = [page for path in corpora for page in _read_corpus(path)]
     if config is not None:
         names = {alias: name for name, field in config.fields.items() for alias in field.aliases}
@@ -44,8 +45,6 @@ def _read_corpus(path: Path) -> list[LabelledPage]:
         raise PagetagError(f"{path}: no such corpus")
     if path.is_file():
         return read_labels(path)
-    if (path / LABELS).is_file():
-        return read_labels(path / LABELS)
     if sites := swde_sites(path):
         return read_swde(sites)
     inside = [folder.name for folder in sorted(path.iterdir()) if _is_corpus(folder)]

@@ -151,7 +151,7 @@ def _readings(text: str, locale: Locale) -> Iterator[Parts | None]:
 def read_date(text: str, locale: Locale) -> str | None:
     if re.search("[۰-۹]", text):
         locale = Locale("fa", locale.region)
-    text = calendars.without_eras(plain(text).casefold())
+    text = calendars.without_eras(plain(text).replace("İ", "i").lower())
     if not re.search(r"\d\d", text):
         return None
     if locale.language == "fa" and re.search(r"\d ?(?:ه\W{0,3})?ق\b", text):  # marked as lunar

@@ -11,13 +11,13 @@ Range = tuple[int, int]
 _HAN = "\u3005\u3400-\u9fff\uf900-\ufaff"
 _CJK = f"{_HAN}\u3040-\u30ff\uac00-\ud7af"
 _ROLES = (
-    "author|authors|editor|editors|eds?|translator|trans|illustrator|narrator|foreword|compiler|"
+    "author|authors|editor|editors|eds|(?-i:ed)|ed(?=[.)])|translator|trans|illustrator|narrator|foreword|compiler|"
     "introduction|contributor|autor|autora|autorin|auteur|autore|hrsg|hg|herausgeber|übersetzer|"
     "traducteur|traductor|tradutor|illustrateur|org|red|автор|ред|пер|نویسنده|مترجم|مؤلف"
 )
 _CJK_ROLES = (
-    "(?:[编編主原译譯合选選]?著|[主选選改]?[编編]|[编編翻]?[译譯]|[翻監监]?訳|[监監]修|[编編]?[绘繪]|"
-    "[编編]集|[译譯校][注註]|口述|整理|[执執][笔筆]|[摄攝]影|지음|옮김|엮음|편저|그림)"
+    "(?:[编編主原译譯合选選]?著|[主选選改]?[编編]|[编編翻]?[译譯]|[翻監监]?訳|[监監]修|"
+    "[编編]?[绘繪]|[编編]集|[译譯校][注註]|口述|整理|[执執][笔筆]|[摄攝]影|지음|옮김|엮음|편저|그림)"
 )
 # These are also the last character of many names, so they count only when they stand apart.
 _LONE_ROLES = "[作文图圖画絵撰校注等他저역글외편]|ほか|著者|作者|[译譯訳]者"
@@ -25,7 +25,7 @@ _MARKS = re.compile(
     "|".join(
         (
             rf"^\W*(?:(?:{_ROLES})(?:\(s\))?|[{_CJK} ]{{1,5}})\s*[:：]",
-            r"\b(?:(?:written|edited|translated|illustrated|narrated|posted|foreword) )?by\b:?(?= )",
+            r"\b(?:(?:written|edited|translated|illustrated|narrated|posted) )?by\b:?(?= )",
             r"\bet\.? al\b\.?|\band others\b|\bu\. ?a\.|\bи др\b\.?|\bта ін\b\.?",
             rf"(?<=[,;/]) ?(?:{_ROLES})\b\.?(?= *(?:[,;/]|$))",
             rf"(?:(?<=[{_CJK}a-z.]{{2}})|(?<!\w))等?{_CJK_ROLES}+(?!\w)",
