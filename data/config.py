@@ -16,6 +16,8 @@ Name = Annotated[str, StringConstraints(pattern=r"^[^\W\d]\w*$")]
 Share = Annotated[float, pydantic.Field(ge=0, lt=1)]
 ANY_LANGUAGE = "any"
 OTHER = "other"
+DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEFAULT_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 
 
 def _by_language(phrases: object) -> object:
@@ -39,6 +41,8 @@ class Field(Section):
     patterns: Phrases = {}
     # Words that are often part of a value, such as "Press".
     clues: list[str] = []
+    # Words of class names and link addresses that suggest the field, beside its captions.
+    markup: list[str] = []
     # Values for generated pages, beside those of the corpus.
     examples: Phrases = {}
     # Keys of JSON-LD, microdata and meta tags, best first.
@@ -61,18 +65,28 @@ class Decoy(Section):
     like: str | None = None
     captions: Phrases = {}
     patterns: Phrases = {}
+    markup: list[str] = []
     examples: Phrases = {}
-    # True where it shows that the page is about something else, as "Director" does for books.
-    foreign: bool = False
+    # "beside": it stands among the item's details. "fallback": it is the field `like` on a page
+    # with no better one. "foreign": it shows that the page is about another kind of thing.
+    # "related": it heads a list of other items. "more": it is a link that unfolds a long text.
+    role: Literal["beside", "fallback", "foreign", "related", "more"] = "beside"
 
 
 class EncoderRecipe(Section):
-    name: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    name: str = DEFAULT_ENCODER
     revision: str | None = None
     layers: NonNegativeInt = 4
     fine_tune: bool = False
-    # Text nodes of more words are skimmed: see `dataset.words_to_read`. 0 reads every word.
+    # Text nodes of more words are skimmed: see `features/survey.py`. 0 reads every word.
     skim_after: NonNegativeInt = 64
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _pinned(cls, table: Any) -> Any:
+        if isinstance(table, dict) and table.get("name", DEFAULT_ENCODER) == DEFAULT_ENCODER:
+            return {"revision": DEFAULT_REVISION, **table}
+        return table
 
 
 class NetworkRecipe(Section):
@@ -85,6 +99,8 @@ class NetworkRecipe(Section):
 
 class TrainingRecipe(Section):
     steps: PositiveInt = 600
+    # The steps of `train --from`.
+    adapt_steps: PositiveInt = 200
     batch_pages: PositiveInt = 8
     learning_rate: PositiveFloat = 4e-3
     encoder_learning_rate: PositiveFloat = 3e-5
@@ -114,6 +130,10 @@ class Config(Section):
         for name in named + [decoy.like for decoy in self.decoys.values() if decoy.like]:
             if name not in self.fields:
                 raise ValueError(f"'{name}' is not one of the fields")
+        if shared := self.fields.keys() & self.decoys.keys():
+            raise ValueError(f"'{min(shared)}' is both a field and a decoy")
+        if self.encoder.fine_tune and self.network.members > 1:
+            raise ValueError("a fine-tuned encoder serves one network: set network.members = 1")
         if self.kind == OTHER:
             raise ValueError(f"kind cannot be '{OTHER}'")
         return self
@@ -135,6 +155,16 @@ class Config(Section):
     def lead_field(self) -> str:
         """The first field: it names the thing, so each item of a list has one."""
         return next(iter(self.fields))
+
+    @property
+    def short_fields(self) -> list[str]:
+        """The fields that are spans of words."""
+        return [name for name, field in self.fields.items() if field.type != "long_text"]
+
+    @property
+    def long_fields(self) -> list[str]:
+        """The fields that are runs of whole text nodes."""
+        return [name for name, field in self.fields.items() if field.type == "long_text"]
 
     def changed(self, **changes: Any) -> "Config":
         """A copy with `changes` merged in, as in `changed(training={"steps": 50})`."""

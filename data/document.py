@@ -1,11 +1,12 @@
 """A page before it is parsed: its content and where it came from."""
 
 import gzip
+import os
 import zlib
 from dataclasses import dataclass
 from functools import cache
 from io import BytesIO
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from .errors import PageError
@@ -31,7 +32,9 @@ class Document:
         """The registered domain of the URL, or else the name of the page's folder."""
         if self.url and (domain := registered_domain(self.url)):
             return domain
-        return PurePath(self.source).parent.name or None
+        if self.source in ("", "-"):
+            return None
+        return Path(os.path.normpath(Path(self.source).absolute())).parent.name or None
 
 
 @cache

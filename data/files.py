@@ -19,7 +19,7 @@ def decode(content: bytes, encoding: str | None = None) -> tuple[str, bool]:
     """The text of `content`, and whether its encoding was only a doubtful guess."""
     doubtful = False
     if encoding is None:
-        guess = chardet.detect(content, prefer_superset=True)
+        guess = chardet.detect(content, prefer_superset=True, max_bytes=len(content) or 1)
         encoding, doubtful = guess["encoding"] or "utf-8", guess["confidence"] < DOUBTFUL_CONFIDENCE
     return content.decode(encoding, errors="replace").removeprefix("\ufeff"), doubtful
 
@@ -72,7 +72,7 @@ def write_text(path: Path, text: str) -> None:
 
 @contextmanager
 def atomic_folder(path: Path) -> Iterator[Path]:
-    """A scratch folder that replaces `path`, and all in it, when the block ends without an error."""
+    """A scratch folder that replaces `path`, and all in it, unless the block fails."""
     path = path.resolve()
     scratch, old = _beside(path), _beside(path)
     scratch.mkdir()

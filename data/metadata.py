@@ -27,6 +27,12 @@ class Metadata:
     # Each thing's lower-case types. Thing 0 is the meta tags, whose type is their og:type.
     types: list[set[str]]
     statements: list[Statement]
+    # The address that the page gives as its own.
+    address: str
+
+    def first(self, *keys: str) -> str:
+        """The value of the first meta tag with one of `keys`, or ""."""
+        return next((s.value for s in self.statements if s.thing == 0 and s.key in keys), "")
 
 
 def _types(declared: object) -> set[str]:
@@ -118,17 +124,21 @@ _with_microdata = etree.XPath("//*[@itemscope or @itemprop]")
 
 
 def read_metadata(root: etree._Element) -> Metadata:
-    found, title = _Collector(), None
-    for element in root.iter("title", "meta", "script"):
+    found, title, address = _Collector(), "", ""
+    for element in root.iter("title", "link", "meta", "script"):
         if element.tag == "title":
             title = title or " ".join((element.text or "").split())
+        elif element.tag == "link":
+            if element.get("rel") == "canonical":
+                address = element.get("href", "")
         elif element.tag == "meta":
             key, content = element.get("property") or element.get("name"), element.get("content")
             if key and content:
-                found.say(0, key.strip(), content, element)
+                # A bare name such as "author" is kept apart from the schema.org key.
+                found.say(0, f"meta:{key}" if key.isalpha() else key.strip(), content, element)
                 if key.lower() == "og:type":
                     found.types[0] |= _types(content)
         elif "ld+json" in element.get("type", "").lower():
             found.json_thing(_json(element.text or ""), element)
     found.microdata(root)
-    return Metadata(title or "", found.types, found.statements)
+    return Metadata(title, found.types, found.statements, address)

@@ -1,0 +1,175 @@
+"""Pages as model input. Training, evaluation and inference all go through `to_example`."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, chain
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from .config import Config
+from .document import Document
+from .errors import PageError, PagetagError
+from .features.columns import Columns
+from .features.cues import Lexicon, lexicon_of
+from .features.of_nodes import node_columns
+from .features.of_page import page_columns
+from .features.of_words import word_columns
+from .features.survey import Survey, survey_page
+from .labelled import LabelledPage
+from .page import Page, parse
+from .words import Ints, split_words
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
+
+# Raise it when a feature changes its meaning, so that no cached dataset is used again.
+FEATURE_VERSION = 1
+PASSAGE_WORDS = 48
+# A passage that opens with this white space gets its words' embeddings alone, not BERT's layers.
+GLANCE = "\t"
+MAX_WORDS_READ = 60_000
+LEVELS = ("word", "node", "page")
+
+# For each level, the name and size of every feature, in the order of the model's table.
+FeatureNames = dict[str, dict[str, int]]
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """One page as the network takes it."""
+
+    passages: list[str]  # what the encoder reads; their words, in order, are the words below
+    title: str
+    node: Ints  # for each word, its row in `node_ids`
+    run: Ints  # for each word, a number shared by the words that one span may join
+    word_ids: Ints  # rows of the feature tables; 0 is none
+    node_ids: Ints
+    page_ids: Ints
+
+    def __len__(self) -> int:
+        return len(self.node)
+
+    @cached_property
+    def node_ends(self) -> tuple[Ints, Ints]:
+        """The first and the last word of each node."""
+        nodes = np.arange(len(self.node_ids))
+        return self.node.searchsorted(nodes), self.node.searchsorted(nodes, "right") - 1
+
+
+def _columns(survey: Survey, config: Config) -> tuple[Columns, Columns, Columns]:
+    return word_columns(survey), node_columns(survey), page_columns(survey, config)
+
+
+def _ids(columns: Columns, names: dict[str, int]) -> Ints:
+    """Features that `names` lacks are left out, so a model outlives the release that made it."""
+    parts = [np.atleast_2d(columns[name].values.T) for name in names]
+    heights, sizes = [len(part) for part in parts], np.array(list(names.values()), np.int32)
+    offsets = np.repeat(np.cumsum(sizes - 1, dtype=np.int32) - (sizes - 1), heights)
+    values = np.concatenate(parts, dtype=np.int32)
+    return np.asarray(((values + offsets[:, None]) * (values > 0)).T)
+
+
+def table_size(names: dict[str, int]) -> int:
+    return 1 + sum(size - 1 for size in names.values())
+
+
+@dataclass(frozen=True, eq=False)
+class Featuriser:
+    config: Config
+    names: FeatureNames
+
+    @classmethod
+    def new(cls, config: Config) -> "Featuriser":
+        """With every feature that this release has for `config`."""
+        survey = survey_page(parse(Document("<p>a</p>")), config, lexicon_of(config))
+        dropped = ("dom:", "meta:") if "dom" in config.network.without else ()
+        names = {
+            level: {name: c.size for name, c in columns.items() if not name.startswith(dropped)}
+            for level, columns in zip(LEVELS, _columns(survey, config), strict=True)
+        }
+        return cls(config, names)
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return lexicon_of(self.config)
+
+    def to_example(self, page: Page) -> tuple[Example, Survey]:
+        """The model's input, and the survey that leads from its words back to the page."""
+        survey = survey_page(page, self.config, self.lexicon)
+        words = survey.words
+        if not len(words):
+            raise PageError("the page has no visible text; it may need JavaScript to show any")
+        if len(words) > MAX_WORDS_READ:
+            raise PageError(f"{len(words):,} words to tag, over the limit of {MAX_WORDS_READ:,}")
+        of_words, of_nodes, of_page = _columns(survey, self.config)
+        nodes, node = np.unique(words.node, return_inverse=True)
+        skipped = np.diff(survey.read, prepend=-1) > 1
+        opens = np.flatnonzero(skipped | (np.diff(node, prepend=-1) > 0)).tolist()
+        starts, ends = words.start.tolist(), words.end.tolist()
+        glanced = of_nodes["glanced"].values[words.node].tolist()
+        passages = [
+            GLANCE * glanced[first]
+            + words.text[starts[first] : ends[min(first + PASSAGE_WORDS, stop) - 1]]
+            for start, stop in zip(opens, [*opens[1:], len(words)], strict=True)
+            for first in range(start, stop, PASSAGE_WORDS)
+        ]
+        title = split_words(survey.title[:120])
+        example = Example(
+            passages=passages,
+            title=title.text if len(title) else "-",
+            node=node,
+            run=np.cumsum(skipped | (np.diff(survey.block, prepend=-1) != 0)),
+            word_ids=_ids(of_words, self.names["word"]),
+            node_ids=_ids(of_nodes, self.names["node"])[nodes],
+            page_ids=_ids(of_page, self.names["page"]),
+        )
+        return example, survey
+
+
+class Pieces(NamedTuple):
+    """A passage in the encoder's vocabulary, and the piece that covers each word's start."""
+
+    ids: list[int]
+    of_word: Ints
+
+
+def to_pieces(tokenizer: "Tokenizer", passages: Sequence[str]) -> list[Pieces]:
+    if not passages:
+        return []
+    encodings = tokenizer.encode_batch(list(passages))
+    starts = [0, *accumulate(len(passage) + 1 for passage in passages)][:-1]
+    words = split_words("\n".join(passages), starts)
+    # The opening special token stands at its passage's start, so a word that got no piece has
+    # one to fall back on. The last of equal offsets wins, which passes over a lone "▁".
+    offsets = [[low for low, _ in encoding.offsets[:-1]] or [0] for encoding in encodings]
+    sizes = np.array([len(lows) for lows in offsets])
+    flat = np.fromiter(chain.from_iterable(offsets), np.int64) + np.repeat(starts, sizes)
+    piece = np.maximum.accumulate(flat).searchsorted(words.start, "right") - 1
+    piece = np.maximum(piece - (np.cumsum(sizes) - sizes)[words.node], 0)
+    cuts = words.node.searchsorted(np.arange(len(passages) + 1)).tolist()
+    return [
+        Pieces(encoding.ids or [0], piece[low:high])
+        for encoding, low, high in zip(encodings, cuts, cuts[1:], strict=False)
+    ]
+
+
+def folds(pages: Sequence[LabelledPage], k: int, seed: int = 0) -> list[list[LabelledPage]]:
+    """`k` parts that never cut a group, with the groups that have fields spread evenly."""
+    groups = defaultdict(list)
+    for page in pages:
+        groups[page.group].append(page)
+    if not 2 <= k <= len(groups):
+        raise PagetagError(f"cannot make {k} folds of {len(groups)} groups of sites")
+
+    def sort(group: str) -> tuple[str, bool]:
+        labelled = [page for page in groups[group] if page.fields]
+        return min((page.kind or "" for page in labelled), default=""), bool(labelled)
+
+    names = sorted(groups)
+    random.Random(seed).shuffle(names)
+    names.sort(key=sort)
+    return [[page for name in names[part::k] for page in groups[name]] for part in range(k)]

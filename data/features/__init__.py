@@ -1,0 +1,1 @@
+"""Named features of words, text nodes and pages. `data/dataset.py` puts them together."""

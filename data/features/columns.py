@@ -1,0 +1,37 @@
+"""Features are named columns of small integers. 0 means "nothing to say" and adds nothing."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..words import Ints
+
+
+class Column(NamedTuple):
+    """A value below `size` for each word, node or page; or several, as rows of a matrix."""
+
+    size: int
+    values: Ints
+
+
+Columns = dict[str, Column]
+
+
+def column(size: int, values: ArrayLike) -> Column:
+    return Column(size, np.asarray(values, np.int64))
+
+
+def bucketed(values: ArrayLike, *edges: float) -> Column:
+    """0 below the first edge, 1 from there to the second, and so on."""
+    return column(len(edges) + 1, np.searchsorted(edges, values, "right"))
+
+
+def runs(length: int, ranges: list[tuple[int, int]]) -> Column:
+    """Marks the first, inner, last or only word of each range."""
+    marks = np.zeros(length, np.int64)
+    for first, stop in ranges:
+        if stop > first:
+            marks[first:stop] = 2
+            marks[first], marks[stop - 1] = (1, 3) if stop - first > 1 else (4, 4)
+    return Column(5, marks)

@@ -1,0 +1,77 @@
+"""Where a text looks like an ISBN, a price or a date. Hints for the tagger, not values."""
+
+import re
+from collections.abc import Iterator
+
+_DASH = r"\-‐‑‒–—−－"
+# Each pattern is tried on runs of digits alone, which is far quicker than on all of the text.
+_NUMBER = re.compile(r"\d+(?:[.,，．'’٬]\d+|[ ]\d{3}(?!\d))*")
+_ISBN = re.compile(rf"\d(?:[{_DASH} ]?\d){{8,}}(?:[{_DASH} ]?[XxХ](?!\w))?")
+_CODES = "USD|EUR|GBP|JPY|CNY|RMB|TWD|NTD|HKD|KRW|CHF|PLN|CAD|AUD|NZD|BRL|MXN|ARS|CLP|INR|RUB|UAH"
+_SIGNS = "$€£¥￥₩₽₴₹₺₫฿₪＄￡"
+_CURRENCY_BEFORE = re.compile(
+    rf"(?:(?:\b[A-Z]{{1,3}} ?(?=\$))?[{_SIGNS}]|\b(?:{_CODES}|Rs\.?|Rp|RM|SR|SAR|AED|kr\.?|R))\s?$"
+)
+_CURRENCY_AFTER = re.compile(
+    rf"(?:[,.][-–])?\s?(?:[{_SIGNS}元円원圓đ]|(?:{_CODES}|SEK|NOK|DKK|CZK|HUF|RON|TRY|VND|TL|Ft|Kč|SIT"
+    r"|(?i:zł|lei|kr|euros?|dollars?|грн|руб|р|лв|تومان|ریال|ريال|جنيه|درهم))(?!\w))"
+)
+_YEAR = r"(?:1[5-9]|20|1[34]|۱[۳۴])\d\d"
+_MONTH = r"[^\W\d]{3,12}\.?"
+_DATE = re.compile(
+    r"\d{2,4} ?[年년](?: ?\d\d? ?[月월](?: ?\d\d? ?[日일])?)?"
+    rf"|{_YEAR}[-./] ?\d\d?(?:[-./] ?\d\d?)?(?!\d)"
+    rf"|\d\d?[-./] ?(?:\d\d?[-./] ?)?{_YEAR}(?!\d)|\d\d?/\d\d?/\d\d(?!\d)"
+    rf"|\d\d?(?:st|nd|rd|th|er|\.)?[ -](?:de )?{_MONTH},?[ -](?:de )?{_YEAR}(?!\d)"
+)
+
+Range = tuple[int, int]
+
+
+def numbers(text: str) -> list[Range]:
+    return [found.span() for found in _NUMBER.finditer(text)]
+
+
+def with_currency(text: str, start: int, end: int) -> Range:
+    """The number at `start:end`, widened by the currency that stands beside it."""
+    if before := _CURRENCY_BEFORE.search(text, max(start - 6, 0), start):
+        return before.start(), end
+    after = _CURRENCY_AFTER.match(text, end)
+    return start, after.end() if after else end
+
+
+def prices(text: str, found: list[Range]) -> Iterator[Range]:
+    for number in found:
+        if (price := with_currency(text, *number)) != number:
+            yield price
+
+
+def dates(text: str, found: list[Range]) -> Iterator[Range]:
+    done = 0
+    for start, _ in found:
+        if start >= done and (date := _DATE.match(text, start)):
+            done = date.end()
+            yield start, done
+
+
+def _checksum_holds(digits: list[int]) -> bool:
+    if len(digits) == 10:
+        return sum((10 - at) * digit for at, digit in enumerate(digits)) % 11 == 0 and any(digits)
+    total = sum(digits[::2]) + 3 * sum(digits[1::2])
+    return digits[:2] == [9, 7] and total % 10 == 0
+
+
+def isbns(text: str) -> Iterator[Range]:
+    """Runs of digits with a valid checksum. One run may hold several, divided by spaces."""
+    for run in _ISBN.finditer(text):
+        places = [at for at in range(*run.span()) if text[at].isalnum()]
+        while len(places) >= 10:
+            digits = [int(text[at]) if text[at].isdigit() else 10 for at in places[:13]]
+            for size in (13, 10):
+                ends = len(places) == size or (len(places) > size and text[places[size] - 1] == " ")
+                if ends and _checksum_holds(digits[:size]):
+                    yield places[0], places[size - 1] + 1
+                    places = places[size:]
+                    break
+            else:
+                break

@@ -1,0 +1,115 @@
+"""A first pass over a page: which words the tagger reads, and what all features start from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..config import Config
+from ..metadata import Statement
+from ..page import Page
+from ..search import WordIndex, WordRange
+from ..stated import site_name, stated_values
+from ..words import MARK, Ints, Words
+from . import patterns
+from .cues import CAPTION, PREFIX, Cue, Lexicon
+
+# What is read of a skimmed node: its ends, and the words around a colon, a price or an ISBN.
+HEAD_SHARE, TAIL_WORDS = 0.4, 6
+BEFORE_ANCHOR, AFTER_ANCHOR = 8, 24
+_COLONS = ":："
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    page: Page
+    lexicon: Lexicon
+    skims: bool
+    read: Ints  # indices into `page.words`; all else here counts in the words that are read
+    words: Words
+    line: Ints
+    block: Ints
+    cues: list[Cue]
+    captions: set[Cue]  # the cues that stand as a caption does: alone, or before a colon
+    patterns: dict[str, list[patterns.Range]]
+    statements: dict[str, list[Statement]]
+    stated: dict[str, list[WordRange]]
+    title: str
+    heading: str
+    description: str
+    site_name: str
+
+
+def _chosen(words: Words, chosen: Ints) -> Words:
+    parts = words.start, words.end, words.node, words.script
+    return Words(words.text, *(part[chosen] for part in parts))
+
+
+def _words_to_read(words: Words, limit: int, anchors: list[int], lexicon: Lexicon) -> Ints:
+    """Running prose is most of a page and seldom holds a field, so long nodes are skimmed."""
+    sizes = np.bincount(words.node)[words.node]
+    index = np.arange(len(words))
+    place = index - words.node.searchsorted(words.node)
+    if not limit or not (long := sizes > limit).any():
+        return index
+    keep = ~long | (place < limit * HEAD_SHARE) | (place >= sizes - TAIL_WORDS)
+    marks = np.flatnonzero(long & (words.script == MARK))
+    for at, offset in zip(marks.tolist(), words.start[marks].tolist(), strict=True):
+        if words.text[offset] in _COLONS:
+            before = _chosen(words, index[max(at - 6, 0) : at])
+            if any(c.role == CAPTION and c.stop == len(before) for c in lexicon.find(before)):
+                anchors.append(offset)
+    for at in words.end.searchsorted(anchors, "right").tolist():
+        keep[max(at - BEFORE_ANCHOR, 0) : at + AFTER_ANCHOR] = True
+    return np.flatnonzero(keep)
+
+
+def _stands_as_caption(cue: Cue, words: Words) -> bool:
+    if cue.role not in (CAPTION, PREFIX):
+        return False
+    node, following = words.node, words.folded[cue.stop : cue.stop + 1]
+    opens = cue.first == 0 or node[cue.first - 1] != node[cue.first]
+    closes = not following or node[cue.stop] != node[cue.stop - 1]
+    return following == [":"] or bool(opens and closes)
+
+
+def survey_page(page: Page, config: Config, lexicon: Lexicon) -> Survey:
+    text, metadata = page.layout.text, page.metadata
+    numbers = patterns.numbers(text)
+    found = {
+        "isbn": list(patterns.isbns(text)),
+        "price": list(patterns.prices(text, numbers)),
+        "date": list(patterns.dates(text, numbers)),
+    }
+    anchors = [start for start, _ in found["isbn"] + found["price"]]
+    read = _words_to_read(page.words, config.encoder.skim_after, anchors, lexicon)
+    words = _chosen(page.words, read)
+    places = np.array([(n.line, n.block) for n in page.layout.nodes], np.int64).reshape(-1, 2)
+    cues, index = lexicon.find(words), WordIndex(words)
+    statements = stated_values(metadata, config)
+    stated = {
+        name: [
+            where
+            for value in dict.fromkeys(statement.value for statement in said[:20])
+            for where in index.find(value[:24] if name in config.long_fields else value[:300])
+        ]
+        for name, said in statements.items()
+    }
+    headings = (" ".join("".join(h1.itertext())[:400].split()) for h1 in page.root.iter("h1"))
+    return Survey(
+        page=page,
+        lexicon=lexicon,
+        skims=config.encoder.skim_after > 0,
+        read=read,
+        words=words,
+        line=places[words.node, 0],
+        block=places[words.node, 1],
+        cues=cues,
+        captions={cue for cue in cues if _stands_as_caption(cue, words)},
+        patterns=found,
+        statements=statements,
+        stated=stated,
+        title=metadata.title or metadata.first("og:title"),
+        heading=next(filter(None, headings), ""),
+        description=metadata.first("meta:description", "og:description"),
+        site_name=site_name(metadata),
+    )

@@ -1,0 +1,107 @@
+"""Labelled pages as training samples: the dataset module's examples, with their targets."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .align import Alignment, align, align_labels
+from .config import OTHER, Config
+from .dataset import Example, Featuriser
+from .errors import PageError
+from .features.survey import Survey
+from .labelled import LabelledPage
+from .search import WordRange
+from .words import Ints
+
+ITEM, LIST = 0, 1  # places in `Config.kinds`
+NEAR_CUE = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    example: Example
+    site: str
+    kind: int
+    known: Ints  # 1 for each field whose labels can be trusted; on a list page, the items' fields
+    spans: Ints  # rows of (field, value number, first word, stop word)
+
+
+def with_kinds(pages: Sequence[LabelledPage], config: Config) -> list[LabelledPage]:
+    """Gives each page one of the config's kinds.
+
+    Where no page has the config's own kind, the corpus's kinds were named for another config (a
+    product is `other` among books), and every page with one of the config's fields is an item.
+    """
+    named = any(page.kind in config.kinds[:2] for page in pages)
+
+    def kind(page: LabelledPage) -> str | None:
+        if named and page.kind:
+            return page.kind if page.kind in config.kinds else OTHER
+        if page.fields.keys() & config.fields.keys():
+            return config.kind
+        if any(record.keys() & config.fields.keys() for record in page.records):
+            return config.list_kind
+        return OTHER if page.kind == OTHER else None
+
+    return [replace(page, kind=found) for page in pages if (found := kind(page))]
+
+
+def _items(labelled: LabelledPage, survey: Survey, config: Config) -> Alignment:
+    """A field of a list is known only if every record says whether it has one."""
+    records = labelled.records
+    shared = [name for name in config.short_fields if records and all(name in r for r in records)]
+    labels = {name: [value for r in records for value in r[name]] for name in shared}
+    return align_labels(survey.page, labels, config)
+
+
+def _beside_cues(found: list[WordRange], name: str, survey: Survey) -> list[WordRange]:
+    """A bare number stands all over a page; where a caption points at some, those are meant."""
+    cues = [cue for cue in survey.cues if cue.name == name]
+    near = [
+        (first, stop)
+        for first, stop in found
+        if any(0 <= first - c.stop < NEAR_CUE or 0 <= c.first - stop < NEAR_CUE for c in cues)
+    ]
+    return near or found
+
+
+def to_sample(labelled: LabelledPage, featuriser: Featuriser) -> Sample:
+    config, page = featuriser.config, labelled.page()
+    try:
+        example, survey = featuriser.to_example(page)
+    except PageError as error:
+        raise PageError(f"{labelled.path}: {error}") from None
+    kind = config.kinds.index(labelled.kind or config.kind)
+    alignment = align(page, labelled, config) if kind == ITEM else Alignment()
+    if kind == LIST:
+        alignment = _items(labelled, survey, config)
+    known, rows = np.zeros(len(config.fields), np.int64), []
+    for at, (name, field) in enumerate(config.fields.items()):
+        values = alignment.values.get(name)
+        for number, value in enumerate(values or ()):
+            found = [(int(a), int(b)) for a, b in survey.read.searchsorted(value)]
+            if field.type == "long_text":
+                found = [(first, stop) for first, stop in found if first < stop]
+            else:  # only what was read whole, not skimmed
+                found = [f for f, v in zip(found, value, strict=True) if f[1] - f[0] == v[1] - v[0]]
+            if field.type == "integer" and kind == ITEM:
+                found = _beside_cues(found, name, survey)
+            rows += [(at, number * field.many, *where) for where in found]
+        known[at] = values == [] or any(row[0] == at for row in rows)
+    return Sample(example, labelled.site, kind, known, np.array(rows, np.int64).reshape(-1, 4))
+
+
+def to_samples(
+    pages: Sequence[LabelledPage],
+    featuriser: Featuriser,
+    done: Callable[[int], None],
+    warn: Callable[[str], None],
+) -> Iterator[tuple[int, Sample]]:
+    """Each readable page's place in `pages`, and its sample."""
+    for at, page in enumerate(pages):
+        try:
+            yield at, to_sample(page, featuriser)
+        except PageError as error:
+            warn(f"left out: {error}")
+        done(at + 1)

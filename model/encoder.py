@@ -1,0 +1,87 @@
+"""A vector for each word, from the encoder on ONNX Runtime. Equal texts are encoded once."""
+
+import threading
+from collections import OrderedDict, defaultdict
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from pathlib import Path
+
+import numpy as np
+
+from ..data.dataset import GLANCE, Pieces, to_pieces
+from ..data.files import atomic_file, cache_folder
+from .bert_graph import EMBEDDING_GAIN, bert_graph
+from .checkpoint import WORD_EMBEDDINGS, Checkpoint
+from .graph import Array, open_session
+
+EXPORT_VERSION = 1
+BATCH_PIECES = 512  # larger batches fall out of the processor's cache
+REMEMBERED_WORDS = 60_000
+
+
+def _exported(checkpoint: Checkpoint, quantised: bool) -> tuple[Path, Path]:
+    folder = cache_folder() / "onnx" / f"{checkpoint.identity}-{EXPORT_VERSION}"
+    graph, table = folder / f"{'int8' if quantised else 'float'}.onnx", folder / "embeddings.npy"
+    if not (graph.is_file() and table.is_file()):
+        weights = checkpoint.weights()
+        with atomic_file(table) as scratch, scratch.open("wb") as file:
+            np.save(file, (weights.pop(WORD_EMBEDDINGS) * EMBEDDING_GAIN).astype(np.float16))
+        with atomic_file(graph) as scratch:
+            scratch.write_bytes(bert_graph(weights, checkpoint.settings, quantised))
+    return graph, table
+
+
+class Encoder:
+    def __init__(
+        self, checkpoint: Checkpoint, threads: int | None = None, quantised: bool = True
+    ) -> None:
+        graph, table = _exported(checkpoint, quantised)
+        self.identity = f"{graph.parent.name}-{graph.stem}"
+        self.width = checkpoint.width
+        self._session = open_session(graph, threads)
+        self._embeddings = np.asarray(np.load(table, mmap_mode="r"))
+        self._tokenizer = checkpoint.tokenizer()
+        self._remembered: OrderedDict[str, Array] = OrderedDict()
+        self._remembered_words = 0
+        self._lock = threading.Lock()
+
+    def __call__(self, passages: Sequence[str]) -> list[Array]:
+        """For each passage, a float16 array with a row per word."""
+        with self._lock:
+            known = {text: self._remembered[text] for text in passages if text in self._remembered}
+        new = [text for text in dict.fromkeys(passages) if text not in known]
+        for glance, encode in (True, self._look_up), (False, self._encode):
+            if texts := [text for text in new if text.startswith(GLANCE) == glance]:
+                known.update(zip(texts, encode(to_pieces(self._tokenizer, texts)), strict=True))
+        self._remember(known)
+        return [known[text] for text in passages]
+
+    def _look_up(self, texts: list[Pieces]) -> list[Array]:
+        ids = [text.ids[at] for text in texts for at in text.of_word.tolist()]
+        rows, ends = self._embeddings[ids], accumulate(len(text.of_word) for text in texts)
+        return [rows[low:high].copy() for low, high in pairwise([0, *ends])]
+
+    def _encode(self, texts: list[Pieces]) -> list[Array]:
+        by_length = defaultdict(list)
+        for index, text in enumerate(texts):
+            by_length[len(text.ids)].append(index)
+        vectors = {}
+        for length, indices in by_length.items():
+            size = max(BATCH_PIECES // length, 1)
+            for batch in (indices[at : at + size] for at in range(0, len(indices), size)):
+                wanted = [texts[i].of_word + row * length for row, i in enumerate(batch)]
+                embedded = self._embeddings[np.array([texts[i].ids for i in batch])]
+                inputs = {"embedded": embedded, "wanted": np.concatenate(wanted)}
+                rows, at = self._session.run(None, inputs)[0], 0
+                for index, words in zip(batch, wanted, strict=True):
+                    vectors[index] = rows[at : (at := at + len(words))].copy()
+        return [vectors[index] for index in range(len(texts))]
+
+    def _remember(self, vectors: dict[str, Array]) -> None:
+        with self._lock:
+            for text, rows in vectors.items():
+                self._remembered_words += 0 if text in self._remembered else len(rows) + 1
+                self._remembered[text] = rows
+                self._remembered.move_to_end(text)
+            while self._remembered_words > REMEMBERED_WORDS:
+                self._remembered_words -= len(self._remembered.popitem(last=False)[1]) + 1

@@ -1,0 +1,104 @@
+"""The extractor that reads sites it has never seen: example, scores, kind, record."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
+
+from ..data.config import OTHER
+from ..data.dataset import Example, Featuriser
+from ..data.errors import PageError, PagetagError
+from ..data.features.survey import Survey
+from ..data.page import Page
+from ..data.result import Result
+from ..data.search import WordRange
+from .candidates import Reading
+from .confidence import Calibration
+from .decoding import decode_record, ranked_candidates
+from .extractor import Extractor
+from .folder import Model
+from .items import decode_items
+from .scores import Engine, softmax
+
+
+class Tagger(Extractor):
+    def __init__(
+        self, model: Model, engine: Engine, kind: str | None = None, min_confidence: float = 0.0
+    ) -> None:
+        description = model.description
+        self.name, self.config = model.name, description.config
+        self.training_sites = frozenset(description.training_sites)
+        if kind not in (None, *self.config.kinds):
+            raise PagetagError(f"unknown kind '{kind}': use {', '.join(self.config.kinds)}")
+        if not 0 <= min_confidence <= 1:
+            raise PagetagError("the least confidence must be between 0 and 1")
+        self.featuriser = Featuriser(self.config, description.features)
+        self._kinds = [kind] if kind else description.kinds
+        self._calibration = Calibration(description.calibration)
+        self._engine, self._transitions = engine, model.transitions
+        self._min_confidence = min_confidence
+
+    def assuming(self, kind: str) -> "Tagger":
+        """The same tagger, taking every page to be of `kind`."""
+        other = copy(self)
+        other._kinds = [kind]
+        return other
+
+    def _kind_chances(self, reading: Reading) -> dict[str, float]:
+        scores = reading.scores.kinds[[self.config.kinds.index(kind) for kind in self._kinds]]
+        return dict(zip(self._kinds, softmax(scores).tolist(), strict=True))
+
+    def read(self, pages: Sequence[Page]) -> list[Result]:
+        prepared: list[tuple[Example, Survey] | PageError] = []
+        for page in pages:
+            try:
+                prepared.append(self.featuriser.to_example(page))
+            except PageError as error:
+                prepared.append(error)
+        readings = iter(self._readings([p for p in prepared if not isinstance(p, PageError)]))
+        return [
+            Result(error=str(p)) if isinstance(p, PageError) else self._result(next(readings))
+            for p in prepared
+        ]
+
+    def _readings(self, prepared: list[tuple[Example, Survey]]) -> list[Reading]:
+        scores = self._engine([example for example, _ in prepared])
+        return [
+            Reading(survey, example, page_scores, self._transitions)
+            for (example, survey), page_scores in zip(prepared, scores, strict=True)
+        ]
+
+    def reading(self, page: Page) -> Reading:
+        return self._readings([self.featuriser.to_example(page)])[0]
+
+    def _result(self, reading: Reading) -> Result:
+        config, chances = self.config, self._kind_chances(reading)
+        kind = max(chances, key=chances.__getitem__)
+        result = Result(kind=kind, engine="tagger", model=self.name)
+        if kind == OTHER:
+            return result
+        if kind == config.list_kind:
+            return replace(result, items=decode_items(reading, config, self._min_confidence))
+        item = decode_record(reading, config, self._calibration, self._min_confidence)
+        return replace(result, record=item.record, spans=item.spans)
+
+    def occurrences(self, page: Page) -> dict[str, list[WordRange]]:
+        """Every span that the CRF holds more likely than not, as ranges of `page.words`."""
+        reading, found = self.reading(page), {}
+        chances, read = reading.chances, reading.survey.read.tolist()
+        for at, name in enumerate(self.config.fields):
+            if name in self.config.short_fields:
+                starts = np.flatnonzero(chances.begin[:, at] > 0.5).tolist()
+                found[name] = [(read[a], read[chances.likeliest(at, a)[0] - 1] + 1) for a in starts]
+        return found
+
+    def doubt(self, page: Page) -> float:
+        """From 0, where each field is surely found or surely absent, to 1, where all are even."""
+        reading = self.reading(page)
+        ranked = ranked_candidates(reading, self.config, self._calibration)
+        best = [found[0][0] if found else 0.0 for found in ranked.values()]
+        # On a page of another kind every field is doubtful, and none can be learned.
+        is_item = self._kind_chances(reading).get(self.config.kind, 0.0)
+        return is_item * fmean(4 * chance * (1 - chance) for chance in best)

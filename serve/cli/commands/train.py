@@ -1,0 +1,62 @@
+"""`pagetag train`: labelled corpora to a model folder."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..options import ConfigOption, CorporaArgument, Device, DeviceOption, SplitOption
+from ..terminal import progress_bar, say, warn
+
+
+def train(
+    corpora: CorporaArgument,
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="DIR", help="The model folder.")
+    ],
+    config: ConfigOption = None,
+    base: Annotated[
+        str | None,
+        typer.Option("--from", metavar="NAME|DIR", help="Adapt this model; do not start anew."),
+    ] = None,
+    split: SplitOption = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="In place of the config's seed.")] = None,
+    device: DeviceOption = Device.auto,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on with an interrupted run.")
+    ] = False,
+) -> None:
+    """Train a model on labelled pages."""
+    from ....data.config import load_config
+    from ....data.corpus import read_corpora
+    from ....data.errors import PagetagError, require
+    from ....model.folder import model_folder, read_description
+
+    if config is not None:
+        recipe = load_config(config)
+    elif base is not None:
+        recipe = read_description(model_folder(base)).config
+    else:
+        raise PagetagError("name the fields to learn with --config, such as --config book")
+    if seed is not None:
+        recipe = recipe.changed(training={"seed": seed})
+    pages = read_corpora(corpora, recipe, split)
+    require("train", "torch", "transformers", "torchcrf", "datasets")
+    from ....training.train import train as run
+
+    with progress_bar() as progress:
+        run(
+            pages,
+            recipe,
+            output,
+            base=base,
+            device=device.value,
+            resume=resume,
+            progress=progress,
+            warn=warn,
+        )
+    say(f"Wrote {output}. Next: pagetag evaluate CORPUS --model {output}")
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(train)

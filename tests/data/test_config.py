@@ -1,0 +1,37 @@
+import pytest
+
+from pagetag import PagetagError
+from pagetag.data.config import DEFAULT_REVISION, load_config
+
+
+@pytest.mark.parametrize("name", ["book", "book-zh", "product", "article"])
+def test_bundled_configs_load(name):
+    config = load_config(name)
+    assert config.kind == name.partition("-")[0]
+    assert (config.encoder.revision == DEFAULT_REVISION) == (name != "book-zh")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
+def test_a_config_extends_another_in_any_encoding(tmp_path, encoding):
+    text = 'extends = "book"\r\n# 图书的丛书名称，出版社的系列\r\n[fields.series]\r\ncaptions = ["丛书"]\r\n'
+    (tmp_path / "mine.toml").write_bytes(text.encode(encoding))
+    config = load_config(tmp_path / "mine.toml")
+    assert list(config.fields) == [*load_config("book").fields, "series"]
+    assert config.fields["series"].captions == {"any": ["丛书"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[fields.a]\ntpye = 'text'", "fields.a.tpye: unknown key"),
+        ("[fields.a]\ntype = 'colour'", "fields.a.type"),
+        ("key = [['b']]\n[fields.a]", "'b' is not one of the fields"),
+        ("[fields.a", "not valid TOML"),
+        ("kind = 'a'", "fields"),
+        ("extends = 'bad.toml'", "extends itself"),
+    ],
+)
+def test_a_wrong_config_names_the_file_and_the_cause(tmp_path, text, cause):
+    (tmp_path / "bad.toml").write_text(text)
+    with pytest.raises(PagetagError, match=f"bad.toml.*{cause}"):
+        load_config(tmp_path / "bad.toml")

@@ -1,0 +1,127 @@
+"""The stream of training batches: pages drawn by site, cut down, and with features hidden."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..data.config import Config
+from ..data.dataset import LEVELS, FeatureNames
+from ..data.samples import ITEM, Sample
+from ..data.words import Ints
+from .augment import MADE_UP
+
+WORD_BUDGETS = 300, 1100
+SORTED_BATCHES = 4  # so many batches are drawn at once, and sorted by length to pad less
+# How often pages are drawn: by their kind, for real and for made-up ones.
+REAL_SHARES, MADE_UP_SHARES = (0.26, 0.07, 0.13), (0.46, 0.05, 0.03)
+# A feature whose name has the key is hidden on this share of pages.
+HIDDEN = {"class:": 0.25, "meta:": 0.35, "title": 0.1, "link:": 0.2, "dom:tag": 0.05}
+HIDDEN_CUES = 0.08
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """A sample with some of its nodes; `words` says which of the whole sample's words are left."""
+
+    sample: Sample
+    words: Ints
+
+
+def _kept_nodes(sample: Sample, config: Config, rng: np.random.Generator) -> Ints:
+    """Stretches around the values and, up to a budget of words, stretches from anywhere."""
+    node = sample.example.node
+    sizes, budget = np.bincount(node), rng.integers(*WORD_BUDGETS)
+    keep = np.zeros(len(sizes), bool)
+    seen = Counter[tuple[int, int]]()
+    for field, value, first, stop in rng.permutation(sample.spans).tolist():
+        seen[field, value] += 1
+        if seen[field, value] <= 4 and sample.kind == ITEM:
+            keep[max(node[first] - rng.integers(2, 9), 0) : node[stop - 1] + rng.integers(2, 9)] = (
+                True
+            )
+    for _ in range(40):
+        if sizes[keep].sum() >= min(budget, len(node)):
+            break
+        size = rng.integers(8, 40) * (1 if sample.kind == ITEM else 3)
+        start = rng.integers(-size + 1, len(sizes))
+        stretch = np.arange(max(start, 0), min(start + size, len(sizes)))
+        keep[stretch[np.cumsum(sizes[stretch]) - sizes[stretch] < budget // 2]] = True
+    return np.flatnonzero(keep)
+
+
+def _cut(sample: Sample, nodes: Ints) -> Cut:
+    example = sample.example
+    words = np.flatnonzero(np.isin(example.node, nodes))
+    spans = sample.spans.copy()
+    spans[:, 2:] = words.searchsorted(sample.spans[:, 2:])
+    whole = spans[:, 3] - spans[:, 2] == sample.spans[:, 3] - sample.spans[:, 2]
+    example = replace(
+        example,
+        node=nodes.searchsorted(example.node[words]),
+        run=example.run[words],
+        word_ids=example.word_ids[words],
+        node_ids=example.node_ids[nodes],
+    )
+    return Cut(replace(sample, example=example, spans=spans[whole]), words)
+
+
+def _feature_groups(names: FeatureNames, config: Config) -> list[tuple[float, dict[str, Ints]]]:
+    """For each group of features that is hidden together, its chance and its rows of each table."""
+    chances = HIDDEN | {f":{name}$": HIDDEN_CUES for name in config.fields}
+    groups = []
+    for key, chance in chances.items():
+        rows = {}
+        for level in LEVELS:
+            hit = [
+                key in f"{name}$" and (key != "title" or "dom:" in name and ":title" not in name)
+                for name in names[level]
+            ]
+            sizes = [size - 1 for size in names[level].values()]
+            rows[level] = 1 + np.flatnonzero(np.repeat(hit, sizes))
+        groups.append((chance, rows))
+    return groups
+
+
+def _weights(samples: Sequence[Sample]) -> np.ndarray[tuple[int], np.dtype[np.float64]]:
+    """A site with many pages counts for little more than a site with one."""
+    pages = Counter((sample.site, sample.kind) for sample in samples)
+    weights = np.array([pages[sample.site, sample.kind] ** -0.75 for sample in samples])
+    groups = np.array([3 * (sample.site == MADE_UP) + sample.kind for sample in samples])
+    weights *= np.array(REAL_SHARES + MADE_UP_SHARES)[groups] / np.bincount(groups, weights)[groups]
+    return np.asarray(weights / weights.sum())
+
+
+def batches(
+    samples: Sequence[Sample], config: Config, names: FeatureNames, start: int, seed: int
+) -> Iterator[list[Cut]]:
+    """Endless. The batches depend only on the seed and the step, so a run can be resumed."""
+    weights, groups = _weights(samples), _feature_groups(names, config)
+    sizes, size = (
+        {level: 1 + sum(names[level].values()) for level in LEVELS},
+        config.training.batch_pages,
+    )
+    turn, skip = divmod(start, SORTED_BATCHES)
+    while True:
+        rng, cuts = np.random.default_rng([seed, turn]), []
+        for at in rng.choice(len(samples), size * SORTED_BATCHES, p=weights):
+            cut = _cut(samples[at], _kept_nodes(samples[at], config, rng))
+            hidden = [rows for chance, rows in groups if rng.random() < chance]
+            for level in LEVELS:
+                shown = np.ones(sizes[level], bool)
+                for rows in hidden:
+                    shown[rows[level]] = False
+                ids = getattr(cut.sample.example, f"{level}_ids")
+                cut = replace(
+                    cut,
+                    sample=replace(
+                        cut.sample,
+                        example=replace(cut.sample.example, **{f"{level}_ids": ids * shown[ids]}),
+                    ),
+                )
+            cuts.append(cut)
+        cuts.sort(key=lambda cut: len(cut.words))
+        for at in rng.permutation(SORTED_BATCHES)[skip:]:
+            yield cuts[at * size : (at + 1) * size]
+        turn, skip = turn + 1, 0
