@@ -1,40 +1,89 @@
 """What the user names as input, as a stream of pages in a fixed order."""
 
+import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
-from ..document import Document, read_document, read_limited
-from ..errors import PageError, PagetagError
+from ..document import Document
+from ..errors import PagetagError
 from ..files import check_encoding
 from ..result import Result
+from .entries import Entry, Reading, failed
+from .folders import matches, path_entries, skip_all
+from .formats import URL, File, file_entries
+from .names import attachment_owners, page_stems
+
+__all__ = ["STANDARD_INPUT", "Entry", "Reading", "list_sources", "read_sources"]
 
 STANDARD_INPUT = "-"
-PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 
 
 def read_sources(
     inputs: Sequence[str], *, encoding: str | None = None
 ) -> Iterator[Document | Result]:
     """Each page of `inputs`, lazily. A `Result` is the error line of one that cannot be read."""
-    encoding = check_encoding(encoding) if encoding else None
-    if not any(name == STANDARD_INPUT or Path(name).exists() for name in inputs):
-        raise PagetagError(f"{inputs[0]}: no such file or folder")
+    return (entry.read() for entry in list_sources(inputs, Reading(encoding)))
+
+
+def list_sources(inputs: Sequence[str], reading: Reading) -> Iterator[Entry]:
+    """An entry for each page of `inputs`. Raises `PagetagError` at once if none of them exists."""
+    if inputs and not any(map(_exists, inputs)):
+        raise PagetagError(f"{inputs[0]}: {_absence(inputs[0])}")
+    if reading.encoding is None:
+        return _entries(inputs, reading)
+    encoding = check_encoding(reading.encoding)
+    entries = _entries(inputs, reading)
+    return (Entry(entry.source, partial(_encoded, entry, encoding)) for entry in entries)
+
+
+def _encoded(entry: Entry, encoding: str) -> Document:
+    return replace(entry.load(), encoding=encoding)
+
+
+def _exists(name: str) -> bool:
+    if name == STANDARD_INPUT or URL.match(name):
+        return True
+    return os.path.lexists(name) or bool(matches(name))
+
+
+def _absence(name: str) -> str:
+    if "://" in name:
+        return "only http and https URLs are fetched"
+    return "no such file or folder" if matches(name) is None else "no file matches the pattern"
+
+
+def _entries(inputs: Sequence[str], reading: Reading) -> Iterator[Entry]:
+    fetch = _lazy_fetcher(reading)
+    # A shell turns `saved/*` into each page and its `_files` folder.
+    named_stems = page_stems(inputs)
     for name in inputs:
-        for source in _pages_in(Path(name)) if Path(name).is_dir() else [name]:
-            try:
-                yield replace(_read(source), encoding=encoding)
-            except PageError as error:
-                yield Result(source, error=str(error))
+        file = File(name, reading, fetch, asked_for=True)
+        if name == STANDARD_INPUT:
+            yield from file_entries(sys.stdin.buffer, file)
+        elif URL.match(name):
+            yield Entry(name, partial(fetch, name))
+        elif not _exists(name):
+            yield failed(name, _absence(name))
+        else:
+            found = matches(name)
+            stems = named_stems if found is None else page_stems(found)
+            for path in found or [name]:
+                if attachment_owners(path) & stems:
+                    skip_all(Path(path), file)
+                else:
+                    yield from path_entries(replace(file, name=path, asked_for=found is None))
 
 
-def _pages_in(folder: Path) -> list[str]:
-    files = sorted(path for path in folder.rglob("*") if not path.is_dir())
-    return [str(p) for p in files if p.name.lower().removesuffix(".gz").endswith(PAGE_SUFFIXES)]
+def _lazy_fetcher(reading: Reading) -> Callable[[str], Document]:
+    """Most runs fetch nothing, and should not wait for an HTTP library to be imported."""
 
+    @cache
+    def fetcher() -> Callable[[str], Document]:
+        from .fetching import Fetcher
 
-def _read(source: str) -> Document:
-    if source == STANDARD_INPUT:
-        return Document(read_limited(sys.stdin.buffer), source)
-    return read_document(Path(source))
+        return Fetcher(reading.delay, reading.timeout).fetch
+
+    return lambda url: fetcher()(url)

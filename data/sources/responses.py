@@ -1,0 +1,62 @@
+"""HTTP responses, fetched or archived: whether one is a page, and its bytes and charset."""
+
+import codecs
+from email.message import Message
+from io import BytesIO
+
+from ..document import MAX_PAGE_BYTES, TOO_LARGE, Document, read_limited
+from ..errors import PageError
+
+_PAGE_TYPES = ("text/html", "application/xhtml+xml")
+# Servers name the old standard and send its extension; browsers read them so too.
+_SUPERSETS = {
+    "ascii": "cp1252",
+    "big5": "cp950",
+    "euc_kr": "cp949",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "iso8859-1": "cp1252",
+    "shift_jis": "cp932",
+}
+
+
+def is_page_type(content_type: str | None) -> bool:
+    return not content_type or content_type.strip().lower().startswith(_PAGE_TYPES)
+
+
+def charset_of(content_type: str | None) -> str | None:
+    """None where the header names no charset, or one that does not exist."""
+    header = Message()
+    header["Content-Type"] = content_type or ""
+    try:
+        name = codecs.lookup(header.get_content_charset() or "").name
+        b"a".decode(name, errors="replace")
+    except (LookupError, ValueError):
+        return None
+    return _SUPERSETS.get(name, name)
+
+
+def response_document(
+    body: bytes, source: str, url: str | None, content_type: str | None, coding: str | None
+) -> Document:
+    """`body` as it was sent, still in its Content-Encoding `coding`."""
+    if len(body) > MAX_PAGE_BYTES:
+        raise PageError(TOO_LARGE)
+    coding = (coding or "").strip().lower()
+    # gzip is left to `read_limited`, which knows it by sight: crawlers often store it unpacked.
+    if coding in ("deflate", "br", "zstd"):
+        body = _unpacked(body, coding)
+    return Document(read_limited(BytesIO(body)), source, url, charset_of(content_type))
+
+
+def _unpacked(body: bytes, coding: str) -> bytes:
+    from urllib3 import HTTPResponse
+    from urllib3.exceptions import HTTPError
+
+    if coding not in HTTPResponse.CONTENT_DECODERS:
+        raise PageError(f"compressed with {coding}: run  pip install 'urllib3[brotli,zstd]'")
+    response = HTTPResponse(BytesIO(body), {"Content-Encoding": coding}, preload_content=False)
+    try:
+        return response.read(MAX_PAGE_BYTES + 1, decode_content=True)
+    except HTTPError:
+        raise PageError(f"damaged {coding} data") from None

@@ -1,0 +1,132 @@
+"""JSON Lines and Parquet files with a page in each row."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from io import BytesIO, TextIOWrapper
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from ..document import MAX_PAGE_BYTES, TOO_LARGE, Document, read_limited
+from ..errors import PageError
+from .entries import Entry, Reading, failed, read_now
+from .streams import Stream
+
+Row = dict[str, Any]
+# A row's number, and the row or the reason why it cannot be read.
+Rows = Iterator[tuple[int, Row | str]]
+
+_URL_COLUMNS = ("url", "uri", "link")
+_ROWS_SEARCHED = 50
+_MAX_LINE = 2 * MAX_PAGE_BYTES
+_MAX_ROW_GROUP_OF_FEW_ROWS = 5 * MAX_PAGE_BYTES
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_MARKUP = re.compile(r"\ufeff?\s*<[!?a-zA-Z]")
+
+
+def jsonl_rows(stream: Stream, encoding: str | None) -> Rows:
+    utf16 = stream.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    encoding = encoding or ("utf-16" if utf16 else "utf-8")
+    errors = "replace" if utf16 else "surrogateescape"
+    lines = TextIOWrapper(stream.buffered(), encoding, errors)
+    for number, line in enumerate(iter(partial(lines.readline, _MAX_LINE), ""), 1):
+        if len(line) == _MAX_LINE:
+            while line and not line.endswith("\n"):
+                line = lines.readline(1 << 20)
+            yield number, TOO_LARGE
+        elif _UNDECODED.search(line):
+            yield number, f"the line is not in {encoding}: name the encoding with --encoding"
+        elif line := line.removeprefix("\ufeff").strip():
+            yield number, _json_row(line)
+
+
+def _json_row(line: str) -> Row | str:
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        return f"the line is not valid JSON: {error}"
+    return row if isinstance(row, dict) else "the line is not a JSON object"
+
+
+def parquet_rows(path: Path) -> Rows:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        with (
+            path.open("rb") as file,
+            pyarrow.parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False) as table,
+        ):
+            groups = (_row_group(table, index) for index in range(table.num_row_groups))
+            yield from enumerate(chain.from_iterable(groups), 1)
+    except (pyarrow.ArrowException, OSError, ValueError) as error:
+        raise PageError(f"damaged Parquet file: {error}") from None
+
+
+def _row_group(table: Any, index: int) -> Iterator[Row | str]:
+    group = table.metadata.row_group(index)
+    # A cell is unpacked whole, so a huge one has to be refused by what the footer says.
+    if group.total_byte_size > max(group.num_rows * MAX_PAGE_BYTES, _MAX_ROW_GROUP_OF_FEW_ROWS):
+        yield from [f"its row group holds a page {TOO_LARGE}"] * group.num_rows
+        return
+    kinds = ("string", "binary")
+    columns = [c.name for c in table.schema_arrow if any(kind in str(c.type) for kind in kinds)]
+    for batch in table.iter_batches(8, [index], columns, use_threads=False):
+        yield from batch.to_pylist()
+
+
+def _named(row: Row, names: Iterable[str]) -> list[str]:
+    return [key for name in names for key in row if key.strip().lower() == name.lower()]
+
+
+def _starts_as_markup(value: object) -> bool:
+    if isinstance(value, bytes):
+        value = value[:200].decode("utf-8", errors="replace")
+    return isinstance(value, str) and _MARKUP.match(value) is not None
+
+
+def _html_column(row: Row, chosen: str | None) -> str | None:
+    """The chosen column, or one called html, or else the longest of those that hold markup."""
+    if (named := _named(row, [chosen or "html"])) or chosen:
+        return next(iter(named), None)
+    markup = [key for key, value in row.items() if _starts_as_markup(value)]
+    return max(markup, key=lambda key: len(row[key]), default=None)
+
+
+def table_entries(rows: Rows, name: str, reading: Reading, asked_for: bool) -> Iterator[Entry]:
+    """A table without pages, such as a folder's labels, is an error only if it was `asked_for`."""
+    column, first = None, []
+    for number, row in islice(rows, _ROWS_SEARCHED):
+        first.append((number, row))
+        if isinstance(row, dict) and (column := _html_column(row, reading.column)):
+            break
+    whole = [row for _, row in first if isinstance(row, dict)]
+    if column is None and (whole or not first):
+        if asked_for:
+            wanted = f"no column '{reading.column}'" if reading.column else "no column of HTML"
+            known = ", ".join(whole[0]) if whole else "none"
+            yield failed(name, f"{wanted}: name it with --column (columns: {known})")
+        else:
+            reading.skip(name)
+        return
+    for number, row in chain(first, rows):
+        source = f"{name}#{number}"
+        if isinstance(row, str):
+            yield failed(source, row)
+        else:
+            column = column or _html_column(row, reading.column)
+            yield read_now(source, partial(_document, row, column or "html", source))
+
+
+def _document(row: Row, column: str, source: str) -> Document:
+    html = next((row[key] for key in _named(row, [column.strip()])), None)
+    if not isinstance(html, str | bytes):
+        raise PageError(f"the row has no text in column '{column}'")
+    if len(html) > MAX_PAGE_BYTES:
+        raise PageError(TOO_LARGE)
+    url = next((row[key] for key in _named(row, _URL_COLUMNS) if isinstance(row[key], str)), None)
+    content = read_limited(BytesIO(html)) if isinstance(html, bytes) else html
+    return Document(content, source, url or None)

@@ -1,0 +1,25 @@
+"""JSON Lines: a line for each page."""
+
+import json
+from collections.abc import Iterable
+from typing import IO
+
+from ...data.result import Result
+from .rows import Columns
+
+# JSON allows these raw, but many readers split lines at them.
+_LINE_BREAKS = ("\x85", "\u2028", "\u2029")
+
+
+def json_line(result: Result) -> bytes:
+    line = json.dumps(result.to_dict(), ensure_ascii=False)
+    for mark in _LINE_BREAKS:
+        line = line.replace(mark, f"\\u{ord(mark):04x}")
+    # A file name that is not UTF-8 has lone surrogates; this writes them as JSON's own escapes.
+    return line.encode("utf-8", errors="backslashreplace") + b"\n"
+
+
+def write(results: Iterable[Result], stream: IO[bytes], columns: Columns) -> None:
+    for result in results:
+        stream.write(json_line(result))
+        stream.flush()

@@ -1,0 +1,59 @@
+"""XML that `results.xsd`, beside this file, describes for any config."""
+
+from collections.abc import Iterable, Mapping
+from typing import IO
+
+from lxml import etree
+
+from ...data.result import Item, Result
+from .cells import clean_text
+from .rows import Columns, listed
+
+FORMAT_VERSION = "1"
+
+
+def _add(
+    parent: etree._Element, tag: str, text: object = None, attributes: Mapping[str, object] = {}
+) -> etree._Element:
+    known = {key: clean_text(str(value)) for key, value in attributes.items() if value is not None}
+    element = etree.SubElement(parent, tag, known)
+    element.text = None if text is None else clean_text(str(text))
+    return element
+
+
+def _add_fields(parent: etree._Element, item: Item) -> None:
+    for name, values in item.record.items():
+        field = _add(parent, "field", attributes={"name": name})
+        for value in listed(values):
+            if isinstance(value, dict):
+                _add(field, "value", value["amount"], {"currency": value.get("currency")})
+            else:
+                _add(field, "value", value)
+        for span in item.spans.get(name, []):
+            attributes = span.to_dict()
+            _add(field, "span", attributes.pop("text"), attributes)
+
+
+def _page(result: Result) -> etree._Element:
+    header = ("source", "url", "site", "kind", "engine", "model")
+    page = _add(etree.Element("results"), "page", None, {k: getattr(result, k) for k in header})
+    if result.error is not None:
+        _add(page, "error", result.error)
+        return page
+    _add_fields(_add(page, "record"), Item(result.record, result.spans))
+    for item in result.items or []:
+        _add_fields(_add(page, "item"), item)
+    for warning in result.warnings:
+        _add(page, "warning", warning)
+    for tag, text in (("topic", result.topic), ("text", result.text)):
+        if text is not None:
+            _add(page, tag, text)
+    return page
+
+
+def write(results: Iterable[Result], stream: IO[bytes], columns: Columns) -> None:
+    stream.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
+    stream.write(f'<results version="{FORMAT_VERSION}">\n'.encode())
+    for result in results:
+        stream.write(etree.tostring(_page(result), encoding="utf-8", pretty_print=True))
+    stream.write(b"</results>\n")
