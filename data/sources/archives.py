@@ -70,7 +70,9 @@ def _zip_member(file: IO[bytes], name: str, info: zipfile.ZipInfo) -> Member:
 def _names(infos: list[zipfile.ZipInfo]) -> list[str]:
     """Windows writes names in the local encoding, such as GBK, and zipfile takes that for cp437."""
     unmarked = [info for info in infos if not info.flag_bits & _UTF8_NAME]
-    raw = [info.filename.encode("cp437", errors="replace").replace(b"\n", b" ") for info in unmarked]
+    raw = [
+        info.filename.encode("cp437", errors="replace").replace(b"\n", b" ") for info in unmarked
+    ]
     decoded = dict(zip(unmarked, decode(b"\n".join(raw))[0].split("\n"), strict=False))
     return [decoded.get(info, info.filename) for info in infos]
 

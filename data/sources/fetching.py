@@ -101,7 +101,9 @@ class Fetcher:
             rules = answer.document(url, url).content[:MAX_ROBOTS_BYTES]
         except PageError as error:
             return str(error)
-        return Protego.parse(rules if isinstance(rules, str) else rules.decode("utf-8-sig", "replace"))
+        return Protego.parse(
+            rules if isinstance(rules, str) else rules.decode("utf-8-sig", "replace")
+        )
 
     def _persist(self, url: str, host: _Host, is_page: bool) -> _Answer:
         for attempt in range(1, MAX_ATTEMPTS + 1):

@@ -155,7 +155,9 @@ def _unquoted(line: str) -> str:
 def _listed_urls(stream: Stream, file: File) -> Iterator[Entry]:
     content = stream.buffered().read(MAX_URL_LIST_BYTES + 1)
     if len(content) > MAX_URL_LIST_BYTES:
-        raise PageError(f"over the limit of {MAX_URL_LIST_BYTES // 1_000_000} MB for a list of URLs")
+        raise PageError(
+            f"over the limit of {MAX_URL_LIST_BYTES // 1_000_000} MB for a list of URLs"
+        )
     for number, line in enumerate(map(_unquoted, decode(content)[0].splitlines()), 1):
         if URL.match(line):
             yield Entry(line, partial(file.fetch, line))

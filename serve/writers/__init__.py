@@ -1,6 +1,6 @@
-"""Results as JSON Lines, CSV, Parquet, XML or a table on the terminal. Each is written as it comes."""
+"""Results as JSON Lines, CSV, Parquet, XML or tables for the terminal, written as they come."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
@@ -36,3 +36,11 @@ def write_results(
 ) -> None:
     """Each format has a module, imported only now because pyarrow is slow to load."""
     import_module(f"{__name__}.as_{form}").write(results, stream, columns)
+
+
+def written_pages(form: str, path: Path) -> Iterator["Result"]:
+    """The `source` and `error` of each page in a finished output."""
+    try:
+        yield from import_module(f"{__name__}.as_{form}").read_pages(path)
+    except Exception:  # each format's parser has its own kinds of error
+        raise PagetagError(f"{path}: cannot be resumed as {form}: give --overwrite") from None

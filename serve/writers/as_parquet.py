@@ -1,8 +1,9 @@
 """Parquet, with a type for each column and the evidence as a nested one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from decimal import Context, Decimal
 from itertools import islice
+from pathlib import Path
 from typing import IO, Any
 
 import pyarrow as pa
@@ -11,7 +12,7 @@ import pyarrow.parquet as pq
 from ...data.result import Item, Result
 from ..cli.terminal import warn
 from .cells import clean_text
-from .rows import Column, Columns
+from .rows import Column, Columns, pages_of
 
 FORMAT_VERSION = "1"
 ROWS_PER_GROUP = 2000
@@ -75,3 +76,9 @@ def write(results: Iterable[Result], stream: IO[bytes], columns: Columns) -> Non
     with pq.ParquetWriter(stream, schema, compression="zstd") as writer:
         while group := list(islice(rows, ROWS_PER_GROUP)):
             writer.write_table(pa.Table.from_pylist(group, schema))
+
+
+def read_pages(path: Path) -> Iterator[Result]:
+    with path.open("rb") as file:
+        for batch in pq.ParquetFile(file).iter_batches(columns=["source", "item", "error"]):
+            yield from pages_of(batch.to_pylist())

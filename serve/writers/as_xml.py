@@ -1,6 +1,7 @@
 """XML that `results.xsd`, beside this file, describes for any config."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import IO
 
 from lxml import etree
@@ -57,3 +58,10 @@ def write(results: Iterable[Result], stream: IO[bytes], columns: Columns) -> Non
     for result in results:
         stream.write(etree.tostring(_page(result), encoding="utf-8", pretty_print=True))
     stream.write(b"</results>\n")
+
+
+def read_pages(path: Path) -> Iterator[Result]:
+    with path.open("rb") as file:
+        for _, page in etree.iterparse(file, tag="page"):
+            yield Result(page.attrib["source"], error=page.findtext("error"))
+            page.clear()

@@ -1,6 +1,6 @@
 """Results as flat rows: one for a page, or one for each item of a list page."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -65,9 +65,14 @@ class Columns:
 
 
 def numbered_items(result: Result) -> list[tuple[int | None, Item]]:
-    """The page's own record, which has no number, unless it has only items; then the items."""
-    own = [(None, Item(result.record, result.spans))] if result.record or not result.items else []
-    return [*own, *enumerate(result.items or [], 1)]
+    """A list page's items, counted from 1, or else the page's own record."""
+    return [*enumerate(result.items or [], 1)] or [(None, Item(result.record, result.spans))]
+
+
+def pages_of(rows: Iterable[Mapping[str, Any]]) -> Iterator[Result]:
+    """The source and error of each page, from rows that were written."""
+    first_rows = (row for row in rows if int(row["item"] or 1) == 1)
+    return (Result(row["source"], error=row["error"] or None) for row in first_rows)
 
 
 def lowest_confidence(item: Item) -> float | None:

@@ -1,32 +1,50 @@
 """`pagetag extract`: pages in, records out."""
 
-import json
-import sys
-from collections import Counter
-from contextlib import nullcontext
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ..options import Device, DeviceOption, EncodingOption, ModelOption
-from ..terminal import say, warn
+from ..terminal import say
 
 SOME_PAGES_FAILED = 1
+INTERRUPTED = 130
+_DAY = 86_400
+
+
+class Format(StrEnum):
+    jsonl = "jsonl"
+    csv = "csv"
+    parquet = "parquet"
+    xml = "xml"
+    table = "table"
+
+
+class Engine(StrEnum):
+    local = "local"
+    ray = "ray"
 
 
 def register(app: typer.Typer) -> None:
     app.command()(extract)
 
 
+def _option(panel: str, description: str, *flags: str, **settings: Any) -> Any:
+    return typer.Option(*flags, help=description, rich_help_panel=panel, **settings)
+
+
 def extract(
     inputs: Annotated[
         list[str],
-        typer.Argument(metavar="INPUT...", help="Pages, folders, or - for standard input."),
+        typer.Argument(
+            metavar="INPUT...",
+            help="Pages, folders, patterns, zip, tar, WARC, MHTML, JSON Lines, Parquet, URLs, "
+            "a .txt list of URLs, or - for standard input.",
+            show_default=False,
+        ),
     ],
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="OUT", help="Write to this file.")
-    ] = None,
     model: ModelOption = "book",
     device: DeviceOption = Device.auto,
     encoding: EncodingOption = None,
@@ -36,28 +54,63 @@ def extract(
     min_confidence: Annotated[
         float, typer.Option(min=0, max=1, help="Leave out values of lower confidence.")
     ] = 0.0,
+    output: Annotated[
+        Path | None,
+        _option(
+            "Output", "A .jsonl, .csv, .parquet or .xml file.", "--output", "-o", metavar="OUT"
+        ),
+    ] = None,
+    form: Annotated[
+        Format | None,
+        _option("Output", "The format, whatever OUT is called.", "--format", case_sensitive=False),
+    ] = None,
+    text: Annotated[bool, _option("Output", "Add each page's main text.", "--text")] = False,
+    overwrite: Annotated[
+        bool, _option("Output", "Replace OUT if it exists.", "--overwrite")
+    ] = False,
+    column: Annotated[
+        str | None, _option("Input", "The column of JSON Lines or Parquet that holds the HTML.")
+    ] = None,
+    delay: Annotated[
+        float, _option("Input", "Seconds between two requests to one host.", min=0, max=60)
+    ] = 1.0,
+    fetch_timeout: Annotated[
+        float, _option("Input", "Seconds for one answer to arrive whole.", min=0.1, max=_DAY)
+    ] = 30.0,
+    resume: Annotated[
+        bool, _option("Long runs", "Go on where a run into OUT stopped.", "--resume")
+    ] = False,
+    workers: Annotated[
+        int | None, _option("Long runs", "Processes; by default one a core, up to four.", min=1)
+    ] = None,
+    timeout: Annotated[
+        float, _option("Long runs", "Seconds after which a page has hung.", min=0.1, max=_DAY)
+    ] = 60.0,
+    engine: Annotated[
+        Engine, _option("Long runs", "Run on this machine, or on Ray.")
+    ] = Engine.local,
 ) -> None:
     """Extract a record from each page."""
-    from ....data.errors import PagetagError
-    from ....data.result import Result
-    from ....data.sources import read_sources
-    from ....model.loading import load
+    from ....data.sources import Reading
+    from ...batch.job import Job
+    from ...batch.run import Run, extract_all
 
-    extractor = load(model, device=device.value, kind=kind, min_confidence=min_confidence)
-    pages, errors, warnings = 0, 0, Counter[str]()
-    with output.open("wb") if output else nullcontext(sys.stdout.buffer) as stream:
-        for page in read_sources(inputs, encoding=encoding):
-            result = page if isinstance(page, Result) else next(extractor.pipe([page]))
-            line = json.dumps(result.to_dict(), ensure_ascii=False) + "\n"
-            stream.write(line.encode("utf-8", errors="backslashreplace"))
-            pages += 1
-            warnings.update(result.warnings)
-            if result.error is not None:
-                errors += 1
-                say(f"error: {result.source}: {result.error}")
-    if not pages:
-        raise PagetagError(f"{inputs[0]}: no web pages found")
-    for message, count in warnings.items():
-        warn(f"{count:,} of {pages:,} pages: {message}")
-    if errors:
+    run = Run(
+        inputs,
+        Job(model, device.value, kind, min_confidence, text=text),
+        Reading(encoding, column, delay, fetch_timeout),
+        output=None if output == Path("-") else output,
+        form=form.value if form else None,
+        resume=resume,
+        overwrite=overwrite,
+        workers=workers,
+        on_ray=engine is Engine.ray,
+        timeout=timeout,
+    )
+    try:
+        summary = extract_all(run)
+    except KeyboardInterrupt:
+        say("interrupted: the same command with --resume goes on" if run.output else "interrupted")
+        raise typer.Exit(INTERRUPTED) from None
+    if summary.errors:
         raise typer.Exit(SOME_PAGES_FAILED)

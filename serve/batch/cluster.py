@@ -1,0 +1,100 @@
+"""Pages through Ray Data. Each Ray process keeps the same kind of worker that a local run has."""
+
+import logging
+import os
+import pickle
+from collections.abc import Generator, Iterable, Iterator
+from functools import cache
+from typing import Any
+from unittest.mock import patch
+
+from ...data.errors import PagetagError
+from ...data.result import Result
+from .job import Job
+from .pool import size_of
+from .worker import Batch, Worker
+
+# The driver reads the inputs and hands them over in rounds, so they need no shared file system.
+BATCHES_PER_CPU = 64
+ROUND_BYTES = 500_000_000
+
+
+def run_on_ray(
+    work: Iterable[Batch], job: Job, timeout: float, workers: int | None
+) -> Generator[Result, None, None]:
+    """On the cluster that RAY_ADDRESS names, or else on a Ray that is started for this run."""
+    ray = _connect(workers)
+    try:
+        context = ray.data.DataContext.get_current()
+        context.execution_options.preserve_order = True
+        context.enable_progress_bars = context.print_on_execution_start = False
+        logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+        cpus = workers or max(int(ray.cluster_resources().get("CPU", 1)), 1)
+        for rows in _rounds(work, BATCHES_PER_CPU * cpus):
+            dataset = ray.data.from_items(rows, override_num_blocks=len(rows)).map(
+                _extract,
+                fn_args=(job, timeout),
+                compute=ray.data.TaskPoolStrategy(size=workers),
+                num_gpus=1 if job.device == "cuda" else 0,
+                num_cpus=1,
+            )
+            for block in dataset.iter_batches(batch_size=None, batch_format="pyarrow"):
+                for answer in map(pickle.loads, block["results"].to_pylist()):
+                    if isinstance(answer, Exception):
+                        raise PagetagError(f"on a Ray node: {answer}")
+                    yield from answer
+    except ray.exceptions.RayError as error:
+        raise PagetagError(f"Ray failed: {str(error).strip().splitlines()[-1]}") from None
+    finally:
+        ray.shutdown()
+
+
+def _connect(workers: int | None) -> Any:
+    address = os.environ.get("RAY_ADDRESS") or "local"
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    if address == "local":
+        # Despite its name, this keeps Ray on the loopback address on every system.
+        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+    import ray
+    import ray.data
+
+    quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
+    try:
+        if address == "local":
+            # Even with the dashboard and usage reports off, Ray's API server asks the cloud
+            # providers' metadata addresses where it runs. No option turns it off; we do not need it.
+            with patch("ray._private.node.Node.start_api_server"):
+                ray.init("local", num_cpus=workers, include_dashboard=False, **quiet)
+        else:
+            ray.init(address, **quiet)
+    except (ConnectionError, ValueError) as error:
+        raise PagetagError(f"cannot use Ray at '{address}': {error}") from None
+    return ray
+
+
+def _rounds(work: Iterable[Batch], length: int) -> Iterator[list[dict[str, bytes]]]:
+    rows, size = [], 0
+    for batch in work:
+        rows.append({"pages": pickle.dumps(batch)})
+        size += sum(map(size_of, batch))
+        if len(rows) == length or size > ROUND_BYTES:
+            yield rows
+            rows, size = [], 0
+    if rows:
+        yield rows
+
+
+@cache
+def _worker(job: Job, timeout: float) -> Worker:
+    """Ray keeps its processes between tasks, so each loads the model once."""
+    worker = Worker(job, timeout)
+    worker.start(limit=None)
+    return worker
+
+
+def _extract(row: dict[str, bytes], job: Job, timeout: float) -> dict[str, bytes]:
+    try:
+        answer: object = _worker(job, timeout).run(pickle.loads(row["pages"]))
+    except (PagetagError, OSError) as error:
+        answer = error  # raised here, it would reach the user inside a traceback
+    return {"results": pickle.dumps(answer)}

@@ -1,0 +1,92 @@
+"""The counts of a run, and the lines that close it."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ...data.result import Result
+from ..cli.terminal import say, warn
+
+MAX_ERRORS_SHOWN = 10
+# Warnings are counted by their wording; this bounds the memory if each page words its own.
+MAX_WARNINGS = 20
+OTHER_WARNINGS = "other warnings, which the output has"
+
+
+@dataclass
+class Summary:
+    pages: int = 0
+    errors: int = 0
+    resumed: int = 0
+    skipped: int = 0
+    first_skipped: str = ""
+    records: int = 0
+    kinds: Counter[str] = field(default_factory=Counter)
+    engines: Counter[str] = field(default_factory=Counter)
+    found: Counter[str] = field(default_factory=Counter)
+    warnings: Counter[str] = field(default_factory=Counter)
+    started: float = field(default_factory=time.monotonic)
+    _errors_shown: int = 0
+
+    def skip(self, name: str) -> None:
+        self.skipped += 1
+        self.first_skipped = self.first_skipped or name
+
+    def add(self, result: Result, resumed: bool = False) -> None:
+        self.pages += 1
+        self.resumed += resumed
+        if result.error is not None:
+            self.errors += 1
+            return
+        self.kinds[result.kind or "unknown"] += 1
+        self.engines[result.engine or "unknown"] += 1
+        for record in filter(None, [result.record, *(item.record for item in result.items or [])]):
+            self.records += 1
+            self.found.update(record.keys())
+        for message in dict.fromkeys(result.warnings):
+            fits = message in self.warnings or len(self.warnings) < MAX_WARNINGS
+            self.warnings[message if fits else OTHER_WARNINGS] += 1
+
+    def show_error(self, result: Result) -> None:
+        if result.error is not None:
+            self._errors_shown += 1
+            if self._errors_shown <= MAX_ERRORS_SHOWN:
+                say(f"error: {result.source}: {result.error}")
+            elif self._errors_shown == MAX_ERRORS_SHOWN + 1:
+                say("further errors are in the output only")
+
+    def show(self, fields: Iterable[str]) -> None:
+        """One page needs no summary, only its warnings."""
+        if self.pages > 1 or self.skipped or self.resumed:
+            for line in self._lines(fields):
+                say(line)
+        for message, count in self.warnings.most_common():
+            warn(f"{count:,} of {self.pages:,} pages: {message}" if self.pages > 1 else message)
+
+    def _lines(self, fields: Iterable[str]) -> Iterable[str]:
+        seconds = time.monotonic() - self.started
+        rate = (self.pages - self.resumed) / max(seconds, 1e-3)
+        earlier = f" ({self.resumed:,} from the earlier run)" if self.resumed else ""
+        yield (
+            f"{_counted(self.pages, 'page')}{earlier}, {_counted(self.errors, 'error')}, "
+            f"in {seconds:,.1f} s ({rate:,.1f} pages/s)"
+        )
+        if self.skipped:
+            such_as = ", such as " if self.skipped > 1 else ": "
+            yield f"skipped {_counted(self.skipped, 'non-page')}{such_as}{self.first_skipped}"
+        if self.kinds:
+            yield f"kinds: {_listed(self.kinds)}"
+        if self.engines.keys() - {"tagger"}:
+            yield f"read by: {_listed(self.engines)}"
+        if self.records:
+            shares = (f"{name} {self.found[name] / self.records:.0%}" for name in fields)
+            yield f"found in {_counted(self.records, 'record')}: {', '.join(shares)}"
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _listed(counts: Counter[str]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.most_common())

@@ -1,0 +1,129 @@
+"""A worker process, seen from its parent. A page that kills or hangs it becomes an error line."""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from ...data.document import Document
+from ...data.errors import PagetagError
+from ...data.result import Result
+from . import worker_main
+from .job import Job
+
+if TYPE_CHECKING:
+    from ...data.config import Config
+
+# A page that could not be read is a Result already, and keeps its place among the documents.
+Batch = Sequence[Document | Result]
+
+RELOAD_SECONDS = 300
+_LOAD_ATTEMPTS = 2
+_ONE_THREAD = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "TOKENIZERS_PARALLELISM": "false",
+}
+
+
+class _Lost(Exception):
+    """The process died, or was stopped for taking too long."""
+
+
+class Worker:
+    """Used by one thread at a time, though any thread may `close` it.
+
+    The process is a fresh interpreter and not a fork, which works on every system and with CUDA.
+    """
+
+    def __init__(self, job: Job, timeout: float) -> None:
+        self.job, self.timeout = job, timeout
+        self._process: subprocess.Popen[bytes] | None = None
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def start(self, limit: float | None = RELOAD_SECONDS) -> "Config":
+        """Load the model. The first load of a run has no `limit`: it may download the encoder."""
+        for _ in range(_LOAD_ATTEMPTS):
+            self._spawn()
+            try:
+                answer: Config | Exception = self._ask((self.job, self.timeout), limit)
+            except _Lost as lost:
+                answer = PagetagError(f"{self.job.model}: while it loaded the model, {lost}")
+            else:
+                break
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def run(self, batch: Batch) -> list[Result]:
+        documents = [page for page in batch if isinstance(page, Document)]
+        try:
+            results = iter(self._results(documents) if documents else [])
+        except _Lost:
+            # Alone, each page shows whether it was the cause; the cause may also lie outside.
+            results = map(self._alone, documents)
+        return [next(results) if isinstance(page, Document) else page for page in batch]
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            if self._process is not None:
+                self._process.kill()
+                self._process.wait()
+
+    def _alone(self, document: Document) -> Result:
+        try:
+            return self._results([document])[0]
+        except _Lost as lost:
+            return Result(document.source, error=f"on this page {lost}")
+
+    def _results(self, documents: list[Document]) -> list[Result]:
+        if self._process is None or self._process.returncode is not None:
+            self.start()
+        results: list[Result] = self._ask(documents, self.timeout)
+        return results
+
+    def _spawn(self) -> None:
+        # -P keeps the user's own `data/` or `model.py` off the module path.
+        command = [sys.executable, "-P", "-m", worker_main.__name__]
+        with self._lock:
+            if self._closed:
+                raise PagetagError("the run was stopped")
+            self._process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ONE_THREAD
+            )
+
+    def _ask(self, request: object, limit: float | None) -> Any:
+        process, late = self._process, threading.Event()
+        assert process and process.stdin and process.stdout
+
+        def stop() -> None:
+            late.set()
+            process.kill()
+
+        watchdog = threading.Timer(limit or threading.TIMEOUT_MAX, stop)
+        watchdog.daemon = True
+        watchdog.start()
+        try:
+            worker_main.send(request, process.stdin)
+            return pickle.load(process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            with suppress(OSError):
+                process.communicate()  # closes its pipes and waits for its status
+            if late.is_set():
+                raise _Lost(f"the worker hung for {limit:g} s, the limit of --timeout") from None
+            raise _Lost(f"the worker died ({_ending(process.wait())})") from None
+        finally:
+            watchdog.cancel()
+
+
+def _ending(status: int) -> str:
+    return signal.strsignal(-status) or f"signal {-status}" if status < 0 else f"status {status}"
