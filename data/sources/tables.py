@@ -1,6 +1,5 @@
 """JSON Lines and Parquet files with a page in each row."""
 
-import codecs
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -28,9 +27,9 @@ _MARKUP = re.compile(r"\ufeff?\s*<[!?a-zA-Z]")
 
 
 def jsonl_rows(stream: Stream, encoding: str | None) -> Rows:
-    utf16 = stream.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    encoding = encoding or ("utf-16" if utf16 else "utf-8")
-    errors = "replace" if utf16 else "surrogateescape"
+    marked = json.detect_encoding(stream.head).removesuffix("-sig")
+    encoding = (encoding or marked) if marked == "utf-8" else marked
+    errors = "surrogateescape" if marked == "utf-8" else "replace"
     lines = TextIOWrapper(stream.buffered(), encoding, errors)
     for number, line in enumerate(iter(partial(lines.readline, _MAX_LINE), ""), 1):
         if len(line) == _MAX_LINE:

@@ -62,7 +62,7 @@ def _connect(workers: int | None) -> Any:
     try:
         if address == "local":
             # Even with the dashboard and usage reports off, Ray's API server asks the cloud
-            # providers' metadata addresses where it runs. No option turns it off; we do not need it.
+            # providers' metadata addresses where it runs. It has no switch, and no use here.
             with patch("ray._private.node.Node.start_api_server"):
                 ray.init("local", num_cpus=workers, include_dashboard=False, **quiet)
         else:

@@ -1,0 +1,145 @@
+import gzip
+import socket
+import threading
+import time
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from pagetag.data.document import MAX_PAGE_BYTES
+
+PAGE = (200, {"Content-Type": "text/html; charset=gbk"}, b"<p>page")
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requests.append((self.path, time.monotonic()))
+        self.server.agent = self.headers["User-Agent"]
+        answers = self.server.answers.get(self.path, [(404, {}, b"")])
+        status, headers, body = answers.pop(0) if len(answers) > 1 else answers[0]
+        with suppress(ConnectionError):
+            self.send_response(status)
+            for name, value in headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            for block in [body] if isinstance(body, bytes) else body():
+                self.wfile.write(block)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(autouse=True)
+def no_proxy(monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+
+
+@pytest.fixture
+def site():
+    """A server on loopback. `answers[path]` lists what it says in turn; the last is repeated."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.answers, server.requests = {"/a": [PAGE], "/b": [PAGE]}, []
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def fetch(read, site):
+    return lambda *paths, **options: read(*(site.url + p for p in paths), **{"delay": 0} | options)
+
+
+def paths(site):
+    return [path for path, _ in site.requests]
+
+
+def gaps(site):
+    times = [moment for _, moment in site.requests]
+    return [later - earlier for earlier, later in zip(times, times[1:], strict=False)]
+
+
+def test_a_page_has_its_final_url_and_the_headers_charset(fetch, site):
+    site.answers["/old"] = [(301, {"Location": "/%E4%B9%A6"}, b"")]
+    packed = PAGE[1] | {"Content-Encoding": "gzip"}
+    site.answers["/%E4%B9%A6"] = [(200, packed, gzip.compress(b"<p>page"))]
+    moved, direct = fetch("/old", "/书")
+    assert (moved.source, moved.url) == (f"{site.url}/old", f"{site.url}/%E4%B9%A6")
+    assert (moved.content, moved.encoding) == (direct.content, "gb18030") == (b"<p>page", "gb18030")
+    assert site.agent.startswith("pagetag/")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_list_of_urls(read, put, site, encoding):
+    lines = f'# shops\r\n {site.url}/a \r\n\r\nnot a url\r\n"{site.url}/b"'
+    a, error, b = read(put("urls.txt", lines.encode(encoding)), delay=0)
+    assert (a.url, b.url, error.source) == (f"{site.url}/a", f"{site.url}/b", "urls.txt#4")
+
+
+def test_robots_txt_is_read_once_and_holds_for_redirects_too(fetch, site):
+    site.answers["/robots.txt"] = [(200, {}, b"\xef\xbb\xbfUser-agent: *\nDisallow: /*b$\n")]
+    site.answers["/to"] = [(302, {"Location": "/b"}, b"")]
+    a, b, redirected = fetch("/a", "/b", "/to")
+    assert a.content and "robots.txt forbids" in b.error and b.error == redirected.error
+    assert paths(site) == ["/robots.txt", "/a", "/to"]
+
+
+def test_a_failing_robots_txt_forbids_everything(fetch, site):
+    site.answers["/robots.txt"] = [(500, {}, b"")]
+    assert all("robots.txt: HTTP status 500" in entry.error for entry in fetch("/a", "/b"))
+    assert paths(site) == ["/robots.txt"] * 3
+
+
+@pytest.mark.parametrize("delay, robots", [(0.2, b""), (0, b"User-agent: *\nCrawl-delay: 0.2")])
+def test_requests_to_a_host_keep_their_distance(fetch, site, delay, robots):
+    site.answers["/robots.txt"] = [(200, {}, robots)]
+    fetch("/a", "/b", delay=delay)
+    assert len(gaps(site)) == 2 and min(gaps(site)) >= 0.2
+
+
+def test_retries_wait_as_asked_and_are_bounded(fetch, site):
+    site.answers["/a"] = [(429, {"Retry-After": "1"}, b""), PAGE]
+    site.answers["/b"] = [(503, {}, b"")]
+    a, b, missing = fetch("/a", "/b", "/c")
+    assert a.content and (b.error, missing.error) == ("HTTP status 503", "HTTP status 404")
+    assert paths(site)[1:] == ["/a", "/a", "/b", "/b", "/b", "/c"] and gaps(site)[1] >= 1
+
+
+def test_a_host_that_asks_for_a_long_wait_is_left_alone(fetch, site):
+    site.answers["/a"] = [(503, {"Retry-After": "3600"}, b"")]
+    assert all("asks for a wait" in entry.error for entry in fetch("/a", "/b"))
+    assert paths(site) == ["/robots.txt", "/a"]
+
+
+def test_only_http_is_followed_and_not_for_ever(fetch, site, tmp_path, put):
+    site.answers["/a"] = [(302, {"Location": (tmp_path / put("local.html")).as_uri()}, b"")]
+    site.answers["/b"] = [(302, {"Location": "/b"}, b"")]
+    local, loop = fetch("/a", "/b")
+    assert "not an http or https URL" in local.error and "more than 5 redirects" in loop.error
+
+
+def test_size_and_type_are_limited(fetch, site):
+    site.answers = {
+        "/endless": [(200, {}, lambda: iter(lambda: b" " * 1_000_000, None))],
+        "/declared": [(200, {"Content-Length": str(MAX_PAGE_BYTES + 1)}, b"")],
+        "/packed": [(200, {}, gzip.compress(b" " * (MAX_PAGE_BYTES + 1), 1))],
+        "/picture": [(200, {"Content-Type": "image/png"}, b"")],
+    }
+    *large, picture = fetch(*site.answers)
+    assert all("limit of 20 MB" in entry.error for entry in large)
+    assert "image/png" in picture.error
+
+
+def test_a_trickle_times_out_and_half_a_page_is_not_taken_for_the_whole(fetch, site):
+    site.answers["/a"] = [(200, {}, lambda: iter(lambda: time.sleep(0.05) or b" ", None))]
+    site.answers["/b"] = [(200, {"Content-Length": "100"}, b"<p>half")]
+    assert "within 0.5 s" in fetch("/a", timeout=0.5)[0].error
+    assert "connection failed" in fetch("/b")[0].error
+
+
+def test_a_refused_connection_is_an_error_line(read):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        (entry,) = read(f"http://127.0.0.1:{unused.getsockname()[1]}/a", delay=0)
+    assert "Connection refused" in entry.error

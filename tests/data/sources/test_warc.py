@@ -1,0 +1,68 @@
+import gzip
+import zlib
+
+import pytest
+
+from pagetag import Document
+from pagetag.data.document import MAX_PAGE_BYTES
+
+
+def record(block, kind="response", more=""):
+    header = (
+        f"WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Target-URI: <https://www.shop.example.com/b>\r\n"
+        f"{more}Content-Length: {len(block)}\r\n\r\n"
+    )
+    return header.encode() + block + b"\r\n\r\n"
+
+
+def response(body, *headers, status=200, content_type="text/html", more=""):
+    lines = [f"HTTP/1.1 {status} X", f"Content-Type: {content_type}", *headers, "", ""]
+    return record("\r\n".join(lines).encode() + body, more=more)
+
+
+def test_only_pages_are_read_with_their_url_and_charset(read, put, skipped):
+    records = [
+        record(b"software: x", "warcinfo"),
+        record(b"GET / HTTP/1.1\r\n\r\n", "request"),
+        response(b"<p>a", content_type="text/html; charset=GB2312"),
+        response(b"<p>gone", status=404),
+        response(b"\x89PNG", content_type="image/png"),
+        record(b"<p>b", "resource", "Content-Type: text/html; charset=none\r\n"),
+    ]
+    a, b = read(put("c.warc.gz", b"".join(map(gzip.compress, records))))
+    assert a == Document(b"<p>a", "c.warc.gz#3", "https://www.shop.example.com/b", "gb18030")
+    assert (a.site, b.content, b.encoding) == ("example.com", b"<p>b", None)
+    assert skipped == ["c.warc.gz#4", "c.warc.gz#5"]
+
+
+def test_transfer_and_content_codings_are_undone(read, put):
+    packed = gzip.compress(b"<p>a")
+    chunks = b"%x\r\n%s\r\n0\r\n\r\n" % (len(packed), packed)
+    records = [
+        response(chunks, "Transfer-Encoding: chunked", "Content-Encoding: gzip"),
+        response(zlib.compress(b"<p>a"), "Content-Encoding: deflate"),
+        response(b"<p>a", "Transfer-Encoding: chunked", "Content-Encoding: gzip"),
+    ]
+    assert [page.content for page in read(put("c.warc", b"".join(records)))] == [b"<p>a"] * 3
+
+
+def test_pages_past_the_limit_or_kept_in_part_are_error_lines(read, put):
+    huge = b" " * (MAX_PAGE_BYTES + 1)
+    records = [
+        response(huge),
+        response(gzip.compress(huge, 1), "Content-Encoding: gzip"),
+        response(zlib.compress(huge, 1), "Content-Encoding: deflate"),
+        response(b"<p>a", more="WARC-Truncated: length\r\n"),
+        response(b"<p>b"),
+    ]
+    *large, partial, page = read(put("c.warc", b"".join(records)))
+    assert len(large) == 3 and all("limit of 20 MB" in entry.error for entry in large)
+    assert "only a part" in partial.error and page.content == b"<p>b"
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_file_cut_anywhere_in_a_record_yields_those_before_and_says_so(read, put, pack):
+    first, second = pack(response(b"<p>one")), pack(response(b"<p>two, which is cut"))
+    for size in range(2, len(second) - 16):
+        page, error = read(put("c.warc", first + second[:size]))
+        assert page.content == b"<p>one" and "cut off" in error.error, size
