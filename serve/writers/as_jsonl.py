@@ -1,8 +1,8 @@
 """JSON Lines: a line for each page."""
 
 import json
-from collections.abc import Iterable
-from typing import IO
+from collections.abc import Iterable, Mapping
+from typing import IO, Any
 
 from ...data.result import Result
 from .rows import Columns
@@ -12,7 +12,11 @@ _LINE_BREAKS = ("\x85", "\u2028", "\u2029")
 
 
 def json_line(result: Result) -> bytes:
-    line = json.dumps(result.to_dict(), ensure_ascii=False)
+    return json_row(result.to_dict())
+
+
+def json_row(row: Mapping[str, Any]) -> bytes:
+    line = json.dumps(row, ensure_ascii=False)
     for mark in _LINE_BREAKS:
         line = line.replace(mark, f"\\u{ord(mark):04x}")
     # A file name that is not UTF-8 has lone surrogates; this writes them as JSON's own escapes.

@@ -18,7 +18,7 @@ MAX_SHOWN = 300
 SURE = 0.9
 
 
-def _text(value: Any, style: str = "") -> Text:
+def value_text(value: Any, style: str = "") -> Text:
     """A `Text`, because rich would take square brackets in a str for markup."""
     parts = [
         " ".join(filter(None, (one["amount"], one.get("currency"))))
@@ -43,12 +43,12 @@ def _record_table(result: Result) -> Table:
     table.add_column(overflow="fold")
     own = Item(result.record, result.spans)
     for name, value in result.record.items():
-        table.add_row(_text(name), _confidence(own, name), _text(value))
+        table.add_row(value_text(name), _confidence(own, name), value_text(value))
     for name, value in (("topic", result.topic), ("text", result.text)):
         if value:
-            table.add_row(name, "", _text(value))
+            table.add_row(name, "", value_text(value))
     for warning in result.warnings:
-        table.add_row(Text("warning", "yellow"), "", _text(warning))
+        table.add_row(Text("warning", "yellow"), "", value_text(warning))
     return table
 
 
@@ -57,9 +57,9 @@ def _items_table(items: list[Item], columns: Columns) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, header_style="cyan")
     table.add_column("#", justify="right", style="dim")
     for name in names:
-        table.add_column(_text(name), overflow="fold")
+        table.add_column(value_text(name), overflow="fold")
     for number, item in enumerate(items, 1):
-        table.add_row(str(number), *(_text(item.record.get(name, "")) for name in names))
+        table.add_row(str(number), *(value_text(item.record.get(name, "")) for name in names))
     return table
 
 
@@ -71,8 +71,12 @@ def write(results: Iterable[Result], stream: IO[bytes], columns: Columns) -> Non
     console = Console(file=file, highlight=False)
     for result in results:
         failed = result.error is not None
-        verdict = _text(result.error, "red") if failed else _text(result.kind or "", "green")
-        console.print(Text.assemble(_text(result.source, "bold"), "  ", verdict), soft_wrap=True)
+        verdict = (
+            value_text(result.error, "red") if failed else value_text(result.kind or "", "green")
+        )
+        console.print(
+            Text.assemble(value_text(result.source, "bold"), "  ", verdict), soft_wrap=True
+        )
         if (table := _record_table(result)).row_count:
             console.print(table)
         if result.items:

@@ -13,7 +13,7 @@ from .rows import Columns, listed
 FORMAT_VERSION = "1"
 
 
-def _add(
+def add_element(
     parent: etree._Element, tag: str, text: object = None, attributes: Mapping[str, object] = {}
 ) -> etree._Element:
     known = {key: clean_text(str(value)) for key, value in attributes.items() if value is not None}
@@ -22,33 +22,35 @@ def _add(
     return element
 
 
-def _add_fields(parent: etree._Element, item: Item) -> None:
+def add_fields(parent: etree._Element, item: Item) -> None:
     for name, values in item.record.items():
-        field = _add(parent, "field", attributes={"name": name})
+        field = add_element(parent, "field", attributes={"name": name})
         for value in listed(values):
             if isinstance(value, dict):
-                _add(field, "value", value["amount"], {"currency": value.get("currency")})
+                add_element(field, "value", value["amount"], {"currency": value.get("currency")})
             else:
-                _add(field, "value", value)
+                add_element(field, "value", value)
         for span in item.spans.get(name, []):
             attributes = span.to_dict()
-            _add(field, "span", attributes.pop("text"), attributes)
+            add_element(field, "span", attributes.pop("text"), attributes)
 
 
 def _page(result: Result) -> etree._Element:
     header = ("source", "url", "site", "kind", "engine", "model")
-    page = _add(etree.Element("results"), "page", None, {k: getattr(result, k) for k in header})
+    page = add_element(
+        etree.Element("results"), "page", None, {k: getattr(result, k) for k in header}
+    )
     if result.error is not None:
-        _add(page, "error", result.error)
+        add_element(page, "error", result.error)
         return page
-    _add_fields(_add(page, "record"), Item(result.record, result.spans))
+    add_fields(add_element(page, "record"), Item(result.record, result.spans))
     for item in result.items or []:
-        _add_fields(_add(page, "item"), item)
+        add_fields(add_element(page, "item"), item)
     for warning in result.warnings:
-        _add(page, "warning", warning)
+        add_element(page, "warning", warning)
     for tag, text in (("topic", result.topic), ("text", result.text)):
         if text is not None:
-            _add(page, tag, text)
+            add_element(page, tag, text)
     return page
 
 
