@@ -33,9 +33,9 @@ def jsonl_rows(stream: Stream, encoding: str | None) -> Rows:
     lines = TextIOWrapper(stream.buffered(), encoding, errors)
     for number, line in enumerate(iter(partial(lines.readline, _MAX_LINE), ""), 1):
         if len(line) == _MAX_LINE:
+            yield number, TOO_LARGE
             while line and not line.endswith("\n"):
                 line = lines.readline(1 << 20)
-            yield number, TOO_LARGE
         elif _UNDECODED.search(line):
             yield number, f"the line is not in {encoding}: name the encoding with --encoding"
         elif line := line.removeprefix("\ufeff").strip():

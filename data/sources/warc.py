@@ -27,31 +27,26 @@ def warc_entries(stream: Stream, name: str, reading: Reading) -> Iterator[Entry]
         for number, record in enumerate(WARCIterator(stream.buffered(), no_record_parse=True), 1):
             if not record.length and not _has_whole_header(record):
                 raise PageError(CUT_OFF)
-            is_capture = record.rec_type in ("response", "resource")
             stream.allow(record.length)
-            block = _block(record)
-            stream.allow(0)
+            # Of a record too large for a page, the start is enough to tell whether it is one.
+            wanted = record.length if record.length <= MAX_PAGE_BYTES else _BLOCK
+            if len(block := record.raw_stream.read(wanted)) < wanted:
+                raise PageError(CUT_OFF)
+            is_capture = record.rec_type in ("response", "resource")
             if is_capture and (entry := _entry(record, block, f"{name}#{number}")):
                 yield entry
             elif is_capture or record.rec_type == "revisit":
                 reading.skip(f"{name}#{number}")
+            rest = sum(map(len, iter(partial(record.raw_stream.read, _BLOCK), b"")))
+            if wanted + rest < record.length:
+                raise PageError(CUT_OFF)
+            stream.allow(0)
     except ArchiveLoadFailed:
         raise PageError(f"{CUT_OFF}, or damaged: a record has no WARC header") from None
 
 
 def _has_whole_header(record: Any) -> bool:
     return bool(record.rec_headers.get_header("Content-Length") == "0")
-
-
-def _block(record: Any) -> bytes:
-    """The record's content, or only its start if it is too large for a page."""
-    kept = record.raw_stream.read(record.length if record.length <= MAX_PAGE_BYTES else _BLOCK)
-    size = len(kept)
-    while passed := record.raw_stream.read(_BLOCK):
-        size += len(passed)
-    if size < record.length:
-        raise PageError(CUT_OFF)
-    return bytes(kept)
 
 
 def _entry(record: Any, block: bytes, source: str) -> Entry | None:

@@ -1,0 +1,255 @@
+"""The speed and memory of `pagetag extract`, beside its peers. docs/speed.md has the method.
+
+python benchmarks/speed.py                          everything
+python benchmarks/speed.py rates start --pages 20   some parts, on a few pages
+"""
+
+import argparse
+import gzip
+import json
+import os
+import random
+import re
+import resource
+import statistics
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+# Before NumPy is imported: idle threads spin, and would be counted as work.
+os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+os.environ["TOKENIZERS_PARALLELISM"] = "false"
+
+import pagetag  # noqa: E402
+from pagetag.data.files import decode  # noqa: E402
+from pagetag.data.sources import read_sources  # noqa: E402
+
+ROOT = Path(__file__).resolve().parents[1]
+EXAMPLES = ROOT / "examples/pages"
+PROGRAM = [sys.executable, "-P", "-m", "pagetag"]
+MEMORY_CAP = 400_000_000
+Pages = Sequence[pagetag.Document]
+
+
+def report(measure: str, figure: str, detail: str = "") -> None:
+    print(f"{measure:<46}{figure:>10}   {detail}", flush=True)
+
+
+def read(folder: Path) -> list[pagetag.Document]:
+    return [page for page in read_sources([str(folder)]) if isinstance(page, pagetag.Document)]
+
+
+def spread(pages: Pages, count: int) -> Pages:
+    """`count` pages from all over the list, since neighbours are of one site."""
+    return [pages[n * len(pages) // count] for n in range(count)] if count < len(pages) else pages
+
+
+def seconds(work: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:
+    start = clock()
+    work()
+    return clock() - start
+
+
+def by_the_clock(*command: object) -> float:
+    words = [str(word) for word in command]
+    return seconds(lambda: subprocess.run(words, check=True, capture_output=True), time.monotonic)
+
+
+@dataclass
+class Bench:
+    options: argparse.Namespace
+    scratch: Path
+
+    @cached_property
+    def books(self) -> Pages:
+        return spread(read(self.options.shared / "corpora/books/pages"), self.options.pages)
+
+    @cached_property
+    def christianbook(self) -> Pages:
+        with tarfile.open(self.options.shared / "corpora/swde.tar.xz", "r|xz") as archive:
+            for member in archive:
+                if "christianbook" in member.name:
+                    archive.extract(member, self.scratch / "swde", filter="data")
+        return read(self.scratch / "swde")[: self.options.pages]
+
+    @property
+    def extract(self) -> list[str]:
+        return [*PROGRAM, "extract", "--model", self.options.model]
+
+    def tagger_seconds(self, pages: Pages) -> float:
+        """With a new extractor, which has imported all it needs but has seen none of `pages`."""
+        extractor = pagetag.load(self.options.model, device="cpu", threads=1)
+        list(extractor.pipe(read(EXAMPLES)))
+        return seconds(lambda: [result.error for result in extractor.pipe(pages)])
+
+    def rates(self) -> None:
+        import trafilatura
+
+        def peer(pages: Pages) -> None:
+            for page in pages:
+                trafilatura.bare_extraction(page.content, with_metadata=True)
+
+        peer(read(EXAMPLES))
+        for name, pages in (("books", self.books), ("christianbook", self.christianbook)):
+            ours = len(pages) / self.tagger_seconds(pages)
+            theirs = len(pages) / seconds(lambda pages=pages: peer(pages))
+            detail = f"{ours:.1f} and {theirs:.1f} pages a CPU-second, on {len(pages)} pages"
+            report(f"rate over trafilatura's, {name}", f"{ours / theirs:.2f}", detail)
+
+    def textbook(self) -> None:
+        from textbook_tagger import seconds_for_all
+
+        ours = len(self.books) / self.tagger_seconds(self.books)
+        sample = spread(self.books, self.options.textbook_pages)
+        theirs = len(self.books) / seconds_for_all(self.books, sample)
+        detail = f"{ours:.1f} and {theirs:.3f} pages a CPU-second"
+        report("rate over a textbook tagger's, books", f"{ours / theirs:.0f}", detail)
+
+    def workers(self) -> None:
+        files = [page.source for page in self.books]
+        outputs = [self.scratch / f"{count}.jsonl" for count in (1, 2)]
+        start_up = by_the_clock(*self.extract, EXAMPLES / "shop.example/01.html")
+        one, two = (
+            by_the_clock(*self.extract, *files, "--workers", count, "-o", output)
+            for count, output in enumerate(outputs, 1)
+        )
+        same = "the same" if outputs[0].read_bytes() == outputs[1].read_bytes() else "DIFFERENT"
+        aside = (one - start_up) / (two - start_up)
+        detail = f"{one:.1f} s and {two:.1f} s; {aside:.2f} without start-up; {same} output"
+        report("two workers over one, by the clock", f"{one / two:.2f}", detail)
+
+    def start(self) -> None:
+        commands = {
+            "one page from a cold process": [*self.extract, EXAMPLES / "shop.example/01.html"],
+            "--help": [*PROGRAM, "--help"],
+        }
+        for name, command in commands.items():
+            times = [by_the_clock(*command) for _ in range(6)][1:]  # the first warms the caches
+            report(name, f"{statistics.median(times):.2f} s", "median of five")
+
+    def memory(self) -> None:
+        """Linux only: it reads /proc."""
+        few, many = self.options.memory_pages // 10, self.options.memory_pages
+        with (self.scratch / "new.jsonl").open("w") as file:
+            # The pages past `many` keep the worker alive while it is measured.
+            file.writelines(json.dumps({"html": html}) + "\n" for html in new_pages(many + 500))
+        real = [page.source for page in self.books]
+        command = [*self.extract, *real, file.name, "--workers", "1"]
+        resident = {}
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as run:
+            for done, _ in enumerate(run.stdout or (), 1 - len(real)):
+                if done in (few, many):
+                    children = Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text()
+                    worker = int(children.split()[0])
+                    resident[done] = megabytes(worker, "VmRSS"), megabytes(run.pid, "VmRSS")
+                    peak = megabytes(worker, "VmHWM")
+        report("a worker's peak memory", f"{peak} MB", "over books and the generated pages")
+        for name, early, late in zip(("worker", "parent"), *resident.values(), strict=True):
+            measure = f"{name}'s memory, {many:,} pages over {few:,}"
+            report(measure, f"{late / early:.2f}", f"{late} MB and {early} MB")
+
+    def size(self) -> None:
+        by_size = sorted(self.books, key=lambda page: len(page.content))
+        usual = spread(by_size[len(by_size) // 4 : 3 * len(by_size) // 4], 50)
+        texts = [decode(page.content)[0] for page in usual[: len(usual) // 10 * 10]]
+        if not texts:
+            sys.exit("the part `size` needs --pages 20 or more")
+        joined = ["".join(texts[n : n + 10]) for n in range(0, len(texts), 10)]
+        small, large = (
+            self.tagger_seconds([pagetag.Document(text) for text in group]) / len(group)
+            for group in (texts, joined)
+        )
+        detail = f"{large:.2f} s and {small:.3f} s"
+        report("cost of ten pages joined, over one", f"{large / small:.1f}", detail)
+
+    def limits(self) -> None:
+        def cap() -> None:
+            resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
+
+        reader = (
+            "import sys; from pagetag.data.sources import read_sources; "
+            "assert 'limit' in next(read_sources(sys.argv[1:])).error"
+        )
+        for path in bombs(self.scratch):
+            start = time.monotonic()
+            subprocess.run([sys.executable, "-P", "-c", reader, path], check=True, preexec_fn=cap)
+            detail = f"with the process's start, capped at {MEMORY_CAP // 10**6} MB"
+            report(f"refusing 1 GB in {path.name}", f"{time.monotonic() - start:.2f} s", detail)
+
+
+def megabytes(process: int, key: str) -> int:
+    status = Path(f"/proc/{process}/status").read_text()
+    return int(status.partition(f"{key}:")[2].split()[0]) * 1024 // 10**6
+
+
+def new_pages(count: int) -> Iterator[str]:
+    """The examples with other numbers, words and class names each time, so every cache fills."""
+    chance = random.Random(0)
+    templates = [decode(page.content)[0] for page in read(EXAMPLES)]
+
+    def changed(match: re.Match[str]) -> str:
+        text = re.sub(r"\d", lambda _: str(chance.randrange(10)), match[0])
+        return f"{text} w{chance.randrange(10**6)}" if chance.random() < 0.5 else text
+
+    for number in range(count):
+        html = templates[number % len(templates)]
+        yield re.sub(r'(?<=>)[^<>\n]+(?=<)|(?<=class=")[^"]+', changed, html)
+
+
+def bombs(folder: Path) -> Iterator[Path]:
+    """Files of a few MB that hold a page of 1 GB."""
+    block, blocks = bytes(10_000_000), 100
+    packed = gzip.compress(block) * blocks
+    member = tarfile.TarInfo("page.html")
+    member.size = len(block) * blocks
+    headers = {
+        "page.html.gz": b"",
+        "pages.tar.gz": member.tobuf(),
+        "pages.jsonl.gz": b'{"html": "',
+        "pages.warc.gz": b"WARC/1.0\r\nWARC-Type: resource\r\nContent-Length: %d\r\n\r\n"
+        % member.size,
+    }
+    for name, header in headers.items():
+        (folder / name).write_bytes(gzip.compress(header) + packed)
+        yield folder / name
+    with (
+        zipfile.ZipFile(
+            folder / "pages.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1
+        ) as archive,
+        archive.open("page.html", "w") as page,
+    ):
+        page.writelines([block] * blocks)
+    yield folder / "pages.zip"
+
+
+PARTS = ("rates", "textbook", "workers", "start", "memory", "size", "limits")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", metavar="PART", help=" ".join(PARTS))
+    parser.add_argument("--model", default="book")
+    parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared")
+    parser.add_argument("--pages", type=int, default=1000, help="at most this many of a corpus")
+    parser.add_argument("--textbook-pages", type=int, default=8)
+    parser.add_argument("--memory-pages", type=int, default=20_000)
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(options, Path(scratch))
+        for part in options.parts or PARTS:
+            getattr(bench, part)()
+
+
+if __name__ == "__main__":
+    main()
