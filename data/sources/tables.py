@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from io import BytesIO, TextIOWrapper
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -97,30 +97,30 @@ def _html_column(row: Row, chosen: str | None) -> str | None:
 
 def table_entries(rows: Rows, name: str, reading: Reading, asked_for: bool) -> Iterator[Entry]:
     """A table without pages, such as a folder's labels, is an error only if it was `asked_for`."""
-    column, first = None, []
-    for number, row in islice(rows, _ROWS_SEARCHED):
-        first.append((number, row))
-        if isinstance(row, dict) and (column := _html_column(row, reading.column)):
+    column, held = None, list[tuple[int, Row | str]]()
+    for number, row in rows:
+        if isinstance(row, str) and not held:
+            yield failed(f"{name}#{number}", row)
+            continue
+        # A crawl's first rows may be failures without a page, so they wait for one that has it.
+        held.append((number, row))
+        column = _html_column(row, reading.column) if isinstance(row, dict) else None
+        if column or len(held) == _ROWS_SEARCHED:
             break
-    whole = [row for _, row in first if isinstance(row, dict)]
-    if column is None and (whole or not first):
-        if asked_for:
-            wanted = f"no column '{reading.column}'" if reading.column else "no column of HTML"
-            known = ", ".join(whole[0]) if whole else "none"
-            yield failed(name, f"{wanted}: name it with --column (columns: {known})")
-        else:
-            reading.skip(name)
-        return
-    for number, row in chain(first, rows):
-        source = f"{name}#{number}"
-        if isinstance(row, str):
-            yield failed(source, row)
-        else:
-            column = column or _html_column(row, reading.column)
-            yield read_now(source, partial(_document, row, column or "html", source))
+    if column:
+        for number, row in chain(held, rows):
+            source = f"{name}#{number}"
+            yield read_now(source, partial(_document, row, column, source))
+    elif held and asked_for:
+        wanted = f"no column '{reading.column}'" if reading.column else "no column of HTML"
+        yield failed(name, f"{wanted}: name it with --column (columns: {', '.join(held[0][1])})")
+    elif held:
+        reading.skip(name)
 
 
-def _document(row: Row, column: str, source: str) -> Document:
+def _document(row: Row | str, column: str, source: str) -> Document:
+    if isinstance(row, str):
+        raise PageError(row)
     html = next((row[key] for key in _named(row, [column.strip()])), None)
     if not isinstance(html, str | bytes):
         raise PageError(f"the row has no text in column '{column}'")
