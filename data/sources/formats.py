@@ -32,6 +32,7 @@ _BY_SUFFIX = {
     ".warc": "warc",
     ".zip": "zip",
 }
+_TABLES_NOT_READ = (".csv", ".tsv")
 _URL_LIST_SUFFIXES = ("", ".txt", ".urls", ".list")
 _HTML = re.compile(r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
 _TAG = re.compile(r"<[!a-zA-Z]")
@@ -71,6 +72,8 @@ def _format(file: File, head: bytes) -> str | None:
         return "jsonl"
     if not text.startswith("<") and _MIME.search(text):
         return "mhtml"
+    if suffix in _TABLES_NOT_READ or re.match(r"\[\s*\{", text):
+        return None  # markup in its cells must not make it pass for one page
     if _TAG.search(text) or not text:
         return "page"
     lists_urls = any(URL.match(_unquoted(line)) for line in text.splitlines())
@@ -88,6 +91,8 @@ def file_entries(content: IO[bytes], file: File) -> Iterator[Entry]:
             file.reading.skip(file.name)
     elif form == "page":
         yield read_now(file.name, partial(_page, stream, file.name))
+    elif file.asked_for and not stream.head:
+        yield failed(file.name, stream.damage or "the file is empty")
     elif form == "mhtml":
         from .mhtml import read_mhtml
 
@@ -129,7 +134,7 @@ def _collection(form: str, stream: Stream, file: File) -> Iterator[Entry]:
         raise PageError(f"a {form} file cannot be read from a pipe or an archive: save it first")
     if form == "parquet":
         return table_entries(parquet_rows(file.path), file.name, file.reading, file.asked_for)
-    if not stream.head.startswith(b"PK"):
+    if not stream.head.startswith(b"PK"):  # a zip without members has no more of the magic
         raise PageError("not a zip archive")
     return _members(zip_members(file.path), file) if stream.head.startswith(ZIP_MAGIC) else iter(())
 

@@ -78,8 +78,13 @@ def test_links_are_followed_but_not_in_circles_and_pipes_are_left_alone(read, pu
 
 
 def test_a_named_file_of_another_kind_says_what_can_be_read(read, put):
-    (page,) = read(put("books.csv", "title,isbn\nA,1\n"))
-    assert page.error.startswith("not a web page")
+    for name, content in {"a.csv": "html\n<p>a", "a.json": '[{"html": "<p>"}]', "a": "b"}.items():
+        assert read(put(name, content))[0].error.startswith("not a web page")
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.warc", "a.tar", "a.zip", "a.parquet", "a.mhtml"])
+def test_an_empty_file_is_an_error_line(read, put, name):
+    assert [entry.error for entry in read(put(name, b""))] == ["the file is empty"]
 
 
 @pytest.mark.parametrize("content", [b"<p>hi", gzip.compress(b"<p>hi"), b'{"html": "<p>hi"}\n'])
