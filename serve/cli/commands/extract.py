@@ -32,6 +32,7 @@ def register(app: typer.Typer) -> None:
 
 
 def _option(panel: str, description: str, *flags: str, **settings: Any) -> Any:
+    settings.setdefault("metavar", "N" if "min" in settings else None)
     return typer.Option(*flags, help=description, rich_help_panel=panel, **settings)
 
 
@@ -52,7 +53,7 @@ def extract(
         str | None, typer.Option(help="Take every page to be of this kind, such as book.")
     ] = None,
     min_confidence: Annotated[
-        float, typer.Option(min=0, max=1, help="Leave out values of lower confidence.")
+        float, typer.Option(min=0, max=1, metavar="N", help="Leave out values of lower confidence.")
     ] = 0.0,
     output: Annotated[
         Path | None,
@@ -62,7 +63,13 @@ def extract(
     ] = None,
     form: Annotated[
         Format | None,
-        _option("Output", "The format, whatever OUT is called.", "--format", case_sensitive=False),
+        _option(
+            "Output",
+            f"{', '.join(Format)}; by default from OUT's name.",
+            "--format",
+            metavar="NAME",
+            case_sensitive=False,
+        ),
     ] = None,
     text: Annotated[bool, _option("Output", "Add each page's main text.", "--text")] = False,
     overwrite: Annotated[
