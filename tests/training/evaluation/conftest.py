@@ -1,0 +1,62 @@
+from pathlib import Path
+
+import pytest
+from pagetag import Extractor, Item, Result, Span
+from pagetag.data.config import load_config
+from pagetag.data.labelled import LabelledPage
+from pagetag.data.places import Places
+from pagetag.data.values import normalise
+from pagetag.training.evaluation.running import run, with_own_kinds
+
+
+class Marked(Extractor):
+    """Predicts what the markup says: <b data-is="title">, and <body data-kind="other">."""
+
+    name, config = "marked", load_config("book")
+
+    def _found(self, page, root):
+        for node in page.layout.nodes:
+            element = page.layout.elements[node.element]
+            if element.get("data-is") and root in element.iterancestors():
+                yield element.get("data-is"), node, float(element.get("data-p", 1))
+
+    def _item(self, page, root):
+        item = Item()
+        for name, node, confidence in self._found(page, root):
+            field, span = self.config.fields[name], Places(page.layout).span(*node[:2], confidence)
+            if page.layout.elements[node.element].tag == "data":
+                span = Span(span.text, confidence, "metadata")
+            value = normalise(field.type, span.text, page.locale)
+            item.record[name] = [*item.record.get(name, []), value] if field.many else value
+            item.spans.setdefault(name, []).append(span)
+        return item
+
+    def read(self, pages):
+        return list(map(self._result, pages))
+
+    def _result(self, page):
+        kind = page.root.find("body").get("data-kind", "book")
+        if items := [self._item(page, entry) for entry in page.root.iter("li")]:
+            return Result(kind="book_list", items=items)
+        return Result(kind=kind, **vars(self._item(page, page.root)))
+
+    def occurrences(self, page):
+        found = {}
+        for name, node, _ in self._found(page, page.root):
+            found.setdefault(name, []).append(page.words.covering(*node[:2]))
+        return found
+
+
+@pytest.fixture
+def outcomes():
+    """`outcomes((site, html, fields, more keys), ...)` of the extractor that reads `data-is`."""
+
+    def make(*rows):
+        pages = [
+            LabelledPage(Path(site, f"{n}.html"), site, site, fields=fields, html=html, **dict(*more))
+            for n, (site, html, fields, *more) in enumerate(rows)
+        ]
+        pages = with_own_kinds(pages, Marked.config)
+        return run(Marked(), pages, lambda *_: None, with_excerpts=True)
+
+    return make
