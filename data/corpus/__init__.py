@@ -11,18 +11,25 @@ from ..labelled import LabelledPage
 from .jsonl import LABELS, read_labels, write_labels
 from .swde import read_swde, swde_sites
 
-__all__ = ["LABELS", "read_corpora", "select", "write_labels"]
+__all__ = ["LABELS", "is_corpus", "read_corpora", "select", "write_labels"]
 
 T = TypeVar("T")
 
 
 def read_corpora(
-    paths: Iterable[str | Path], config: Config | None = None, split: str | None = None
+    paths: Iterable[str | Path],
+    config: Config | None = None,
+    split: str | None = None,
+    *,
+    encoding: str | None = None,
 ) -> list[LabelledPage]:
-    """The pages of all the corpora, in order. Fields that `config` lacks are kept."""
+    """The pages of all the corpora, in order. Fields that `config` lacks are kept.
+
+    `encoding` is that of a CSV or Label Studio file, where the guess is wrong.
+    """
     named = (path / LABELS if (path / LABELS).is_file() else path for path in map(Path, paths))
     corpora = {path.resolve(): path for path in named}.values()
-    pages = [page for path in corpora for page in _read_corpus(path)]
+    pages = [page for path in corpora for page in _read_corpus(path, config, encoding)]
     if config is not None:
         names = {alias: name for name, field in config.fields.items() for alias in field.aliases}
         pages = [_with_names(page, names) for page in pages]
@@ -40,20 +47,39 @@ def select(pages: list[LabelledPage], key: str, wanted: str | None) -> list[Labe
     raise PagetagError(f"no page has the {key} '{wanted}'; {hint}")
 
 
-def _read_corpus(path: Path) -> list[LabelledPage]:
+def _read_file(path: Path, config: Config | None, encoding: str | None) -> list[LabelledPage]:
+    # These two readers look into the pages, and so need more than the others import.
+    match path.suffix.lower():
+        case ".csv" | ".tsv" | ".txt":
+            from .spreadsheet import read_spreadsheet
+
+            return read_spreadsheet(path, config, encoding)
+        case ".json":
+            from .studio_reading import read_studio
+
+            return read_studio(path, config, encoding)
+        case ".xlsx" | ".xls" | ".ods" | ".numbers":
+            raise PagetagError(f"{path}: save the sheet as CSV, and name that file")
+        case _:
+            return read_labels(path)
+
+
+def _read_corpus(path: Path, config: Config | None, encoding: str | None) -> list[LabelledPage]:
     if not path.exists():
         raise PagetagError(f"{path}: no such corpus")
     if path.is_file():
-        return read_labels(path)
+        return _read_file(path, config, encoding)
     if sites := swde_sites(path):
         return read_swde(sites)
-    inside = [folder.name for folder in sorted(path.iterdir()) if _is_corpus(folder)]
+    inside = [entry.name for entry in sorted(path.iterdir()) if is_corpus(entry)][:10]
     hint = f"; name a corpus inside it: {', '.join(inside)}" if inside else ""
     raise PagetagError(f"{path}: not a corpus: it has no {LABELS}{hint}")
 
 
-def _is_corpus(folder: Path) -> bool:
-    return folder.is_dir() and ((folder / LABELS).is_file() or bool(swde_sites(folder)))
+def is_corpus(path: Path) -> bool:
+    if path.is_dir():
+        return (path / LABELS).is_file() or bool(swde_sites(path))
+    return path.suffix.lower() in (".jsonl", ".json", ".csv", ".tsv")
 
 
 def _with_names(page: LabelledPage, names: dict[str, str]) -> LabelledPage:
