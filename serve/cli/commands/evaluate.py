@@ -49,6 +49,9 @@ def evaluate(
     predictions: Annotated[
         Path | None, typer.Option(metavar="FILE.jsonl", help="Keep the results, as from extract.")
     ] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Write charts and every error.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
     """Measure a model on labelled pages, or cross-validate a config."""
@@ -58,12 +61,13 @@ def evaluate(
     from ....model.loading import load
     from ....training.evaluation import running, summary
     from ....training.evaluation.figures import add_up
+    from ....training.evaluation.report import write_report
 
     if bool(folds) != bool(config):
         raise PagetagError("--folds and --config go together; to score a model, give --model")
     if folds and model != DEFAULT_MODEL:
         raise PagetagError("--folds trains models of its own from --config: leave out --model")
-    _check_outputs(corpora, predictions)
+    _check_outputs(corpora, predictions, report)
     extractor = None if config else load(model, device=device.value, kind=kind)
     recipe = extractor.config if extractor else load_config(config or DEFAULT_MODEL)
     pages = read_corpora(corpora, recipe, split)
@@ -73,12 +77,19 @@ def evaluate(
         warn(summary.flattery(seen))
     with progress_bar() as progress:
         if extractor:
-            outcomes = running.run(extractor, chosen, progress)
+            outcomes = running.run(extractor, chosen, progress, with_excerpts=bool(report))
         else:
             from ....training.evaluation.crossvalidation import cross_validate
 
             outcomes = cross_validate(
-                pages, recipe, folds or 0, progress, cache(warn), device=device.value, kind=kind
+                pages,
+                recipe,
+                folds or 0,
+                progress,
+                cache(warn),
+                device=device.value,
+                kind=kind,
+                with_excerpts=bool(report),
             )
     if predictions:
         _write_predictions(predictions, outcomes)
@@ -91,6 +102,12 @@ def evaluate(
         print(json.dumps(figures.to_dict()))
     else:
         _print_figures(figures)
+    if report:
+        scored = f"{config}, in {folds} folds," if folds else model
+        names = ", ".join(path.resolve().name for path in corpora)
+        write_report(
+            report, f"{scored} on {' '.join(filter(None, (names, split, lang)))}", figures, outcomes
+        )
     if figures.unreadable:
         raise typer.Exit(SOME_PAGES_FAILED)
 

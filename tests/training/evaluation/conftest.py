@@ -53,7 +53,9 @@ def outcomes():
 
     def make(*rows):
         pages = [
-            LabelledPage(Path(site, f"{n}.html"), site, site, fields=fields, html=html, **dict(*more))
+            LabelledPage(
+                Path(site, f"{n}.html"), site, site, fields=fields, html=html, **dict(*more)
+            )
             for n, (site, html, fields, *more) in enumerate(rows)
         ]
         pages = with_own_kinds(pages, Marked.config)
