@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ..data.align import align, align_labels, bio_tags
-from ..data.config import Config
+from ..data.config import Config, Field
 from ..data.errors import PageError
 from ..data.labelled import LabelledPage
 from ..data.page import Page
@@ -63,7 +63,7 @@ def _field_names(pages: Sequence[LabelledPage]) -> list[str]:
 def with_corpus_fields(config: Config, pages: Sequence[LabelledPage]) -> Config:
     """A config of the fields that the pages have, typed as in `config` or else as text."""
     names = [name for name in _field_names(pages) if name.isidentifier()]
-    fields = {name: config.fields.get(name, {}) for name in names}
+    fields = {name: config.fields.get(name, Field()) for name in names}
     return Config.model_validate({"kind": config.kind, "fields": fields or config.fields})
 
 
