@@ -29,7 +29,11 @@ def read_corpora(
     """
     named = (path / LABELS if (path / LABELS).is_file() else path for path in map(Path, paths))
     corpora = {path.resolve(): path for path in named}.values()
-    pages = [page for path in corpora for page in _read_corpus(path, config, encoding)]
+    pages = []
+    for path in corpora:
+        if not (found := _read_corpus(path, config, encoding)):
+            raise PagetagError(f"{path}: the corpus has no pages")
+        pages += found
     if config is not None:
         names = {alias: name for name, field in config.fields.items() for alias in field.aliases}
         pages = [_with_names(page, names) for page in pages]

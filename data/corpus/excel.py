@@ -1,4 +1,4 @@
-"""Undoing what a spreadsheet does to ISBNs and dates, by looking at the page that they are from."""
+"""Undoing what a spreadsheet does to ISBNs, dates and numbers, with the help of their page."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from ..page import Page
 from ..values import normalise
 from ..values.calendars import MINGUO_OFFSET
 
-_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+?\d+", re.IGNORECASE)
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+?\d\d?", re.IGNORECASE)
 _SERIAL = re.compile(r"[1-7]\d{4}")
 _MONTH_AND_YEAR = re.compile(r"([^\W\d]{3,})\.?[- ](\d\d)|(\d\d)-([^\W\d]{3,})")
 _DAY_ZERO = date(1899, 12, 30)
@@ -30,7 +30,7 @@ def _isbns(page: Page) -> dict[str, str]:
     return {str(normalise("isbn", isbn, page.locale)): isbn for isbn in reversed(written)}
 
 
-def restored_isbn(cell: str, page: Page) -> str:
+def _restored_isbn(cell: str, page: Page) -> str:
     if _ROUNDED.fullmatch(cell):
         rounded = Decimal(cell.replace(",", "."))
         half_step = Decimal(5).scaleb(int(rounded.as_tuple().exponent) - 1)
@@ -49,6 +49,14 @@ def restored_isbn(cell: str, page: Page) -> str:
         return cell
     whole = digits.zfill(10) if digits.isdecimal() else digits  # a number loses its first zeros
     return _isbns(page).get(str(normalise("isbn", whole, page.locale)), cell)
+
+
+def _restored_number(cell: str, page: Page) -> str:
+    """3.12E+02 and 312.0 as 312."""
+    rewritten = _ROUNDED.fullmatch(cell) or re.fullmatch(r"\d+[.,]00?", cell)
+    if rewritten and not find_value(page, "text", cell):
+        return f"{Decimal(cell.replace(',', '.')).normalize():f}"
+    return cell
 
 
 def _meanings(cell: str, page: Page) -> set[str]:
@@ -78,7 +86,7 @@ def _dates(page: Page, year: int) -> Iterator[tuple[str, str]]:
             yield iso, next(closed, text)
 
 
-def restored_date(cell: str, page: Page) -> str:
+def _restored_date(cell: str, page: Page) -> str:
     if not _SERIAL.fullmatch(cell) and find_value(page, "date", cell):
         return cell
     meanings = _meanings(cell, page)
@@ -95,3 +103,11 @@ def restored_date(cell: str, page: Page) -> str:
     if _SERIAL.fullmatch(cell) or _MONTH_AND_YEAR.fullmatch(cell):
         raise PagetagError(f"the spreadsheet rewrote it, and the page has no such date: {_ADVICE}")
     return cell
+
+
+RESTORERS = {
+    "isbn": _restored_isbn,
+    "date": _restored_date,
+    "integer": _restored_number,
+    "price": _restored_number,
+}

@@ -15,7 +15,7 @@ from ..labelled import LabelledPage, Labels
 from ..page import Page
 from ..values import person_names
 from ..values.text import text_key
-from .excel import restored_date, restored_isbn
+from .excel import RESTORERS
 from .jsonl import page_of
 from .names import field_namer
 
@@ -96,7 +96,7 @@ def _values(cell: str, spec: Field | None, page: Page) -> list[str]:
         return [cell[start:end] for start, end in person_names(cell)] or [cell]
     several = spec.many or spec.type == "isbn"
     values = [value.strip() for value in (re.split(r"[;；|\n]", cell) if several else [cell])]
-    restore = {"isbn": restored_isbn, "date": restored_date}.get(spec.type)
+    restore = RESTORERS.get(spec.type)
     return [restore(value, page) if restore else value for value in values if value]
 
 

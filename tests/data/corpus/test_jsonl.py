@@ -60,6 +60,11 @@ def test_a_broken_line_is_named(tmp_path, line, cause):
         read_corpora([corpus(tmp_path, {"path": "1.html"}, "", line)])
 
 
+def test_an_empty_corpus_is_refused(tmp_path):
+    with pytest.raises(PagetagError, match="labels.jsonl: the corpus has no pages"):
+        read_corpora([corpus(tmp_path)])
+
+
 def test_splits(tmp_path):
     corpus(tmp_path, {"path": "1", "split": "train"}, {"path": "2", "split": "dev"})
     assert [page.path.name for page in read_corpora([tmp_path], split="dev")] == ["2"]
