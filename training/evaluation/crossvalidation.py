@@ -30,6 +30,8 @@ def cross_validate(
     """The pooled outcomes of `k` folds, in the order of `pages`."""
     if (groups := len({page.group for page in pages})) < k:
         raise PagetagError(f"--folds {k} needs {k} groups of sites, and the pages have {groups}")
+    if kind not in (None, *config.kinds):
+        raise PagetagError(f"unknown kind '{kind}': use {', '.join(config.kinds)}")
     require("train", "torch", "datasets")
     from ..train import train
 

@@ -58,9 +58,10 @@ def with_own_kinds(pages: Sequence[LabelledPage], config: Config) -> list[Labell
 
 
 def _tags(labelled: Occurrences, predicted: Occurrences, length: int) -> Tags:
-    """Without unknown fields, and with one "O" for each run where both sides have nothing."""
-    known = {name: found for name, found in predicted.items() if name in labelled}
-    pairs = list(zip(bio_tags(labelled, length), bio_tags(known, length), strict=True))
+    """Of the fields that are both known and tagged; a run of "O" on both sides is cut short."""
+    names = [name for name in labelled if name in predicted]
+    sides = (bio_tags({n: spans[n] for n in names}, length) for spans in (labelled, predicted))
+    pairs = list(zip(*sides, strict=True))
     kept = [pair for at, pair in enumerate(pairs) if {*pair, *pairs[at - 1]} != {"O"}]
     return [tag for tag, _ in kept], [tag for _, tag in kept]
 

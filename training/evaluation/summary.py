@@ -42,7 +42,7 @@ def headlines(figures: Figures) -> list[tuple[str, float, str]]:
     lines = [
         ("Macro F1", figures.macro_f1, f"{interval}{', '.join(figures.macro_fields)}"),
         ("Page-hit F1", figures.page_hit_f1, "SWDE's measure, over the same fields"),
-        ("Span F1", figures.span_f1, "strict, over every occurrence of every field"),
+        ("Span F1", figures.span_f1, "strict, over every occurrence of the short fields"),
     ]
     if told := figures.identification:
         kind = figures.kind

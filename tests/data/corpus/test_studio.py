@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+
 from pagetag import PagetagError
 from pagetag.data.align import align
 from pagetag.data.config import load_config

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+
 from pagetag import Extractor, Item, Result, Span
 from pagetag.data.config import load_config
 from pagetag.data.labelled import LabelledPage
@@ -41,9 +42,9 @@ class Marked(Extractor):
         return Result(kind=kind, **vars(self._item(page, page.root)))
 
     def occurrences(self, page):
-        found = {}
+        found = {name: [] for name in self.config.short_fields}
         for name, node, _ in self._found(page, page.root):
-            found.setdefault(name, []).append(page.words.covering(*node[:2]))
+            found.get(name, []).append(page.words.covering(*node[:2]))
         return found
 
 

@@ -1,11 +1,12 @@
 from pathlib import Path
 
 import pytest
+from pytest import approx
+
 from pagetag.data.config import Config, load_config
 from pagetag.data.labelled import LabelledPage
 from pagetag.training.evaluation.figures import add_up
 from pagetag.training.evaluation.running import with_own_kinds
-from pytest import approx
 
 BOOK = load_config("book")
 TITLE = {"title": ["Heron"]}
@@ -63,7 +64,9 @@ def test_macro_f1_leaves_out_fields_that_are_not_core(outcomes):
 def test_span_f1_is_strict_and_counts_every_occurrence(outcomes):
     pytest.importorskip("seqeval")
     html = RIGHT + "<p>a b c d Heron e</p>" + said("title", "Heron Shop") + said("pages", "3")
-    assert add_up(outcomes(("a", html, TITLE)), BOOK).span_f1 == approx(2 * 1 / (2 + 3))
+    figures = add_up(outcomes(("a", html, TITLE | {"summary": ["a b c d"]})), BOOK)
+    assert figures.span_f1 == approx(2 * 1 / (2 + 3))
+    assert figures.fields["summary"].span_f1 is None
 
 
 def test_the_interval_narrows_with_groups_not_with_pages(outcomes):

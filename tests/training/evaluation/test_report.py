@@ -1,4 +1,5 @@
 from lxml import html
+
 from pagetag.data.config import load_config
 from pagetag.training.evaluation.figures import add_up
 from pagetag.training.evaluation.report import write_report

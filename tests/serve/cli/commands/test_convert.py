@@ -1,6 +1,7 @@
 import json
 
 from lxml import etree
+
 from pagetag.data.corpus import read_corpora
 
 
