@@ -1,5 +1,4 @@
 import pytest
-
 from pagetag import Document
 from pagetag.data.locale import Locale
 from pagetag.data.page import parse

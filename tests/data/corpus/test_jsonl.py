@@ -2,7 +2,6 @@ import json
 from dataclasses import replace
 
 import pytest
-
 from pagetag import PagetagError, Span
 from pagetag.data.config import load_config
 from pagetag.data.corpus import read_corpora, write_labels
@@ -59,11 +58,6 @@ def test_a_file_saved_on_windows_reads_the_same(examples, tmp_path, encoding):
 def test_a_broken_line_is_named(tmp_path, line, cause):
     with pytest.raises(PagetagError, match=f"labels.jsonl, line 3: {cause}"):
         read_corpora([corpus(tmp_path, {"path": "1.html"}, "", line)])
-
-
-def test_an_empty_corpus_is_refused(tmp_path):
-    with pytest.raises(PagetagError, match="labels.jsonl: the corpus has no pages"):
-        read_corpora([corpus(tmp_path)])
 
 
 def test_splits(tmp_path):

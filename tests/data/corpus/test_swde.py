@@ -1,5 +1,4 @@
 import pytest
-
 from pagetag import PagetagError
 from pagetag.data.config import load_config
 from pagetag.data.corpus import read_corpora

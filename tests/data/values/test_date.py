@@ -3,7 +3,6 @@ from datetime import date
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from pagetag.data.locale import Locale
 from pagetag.data.values import normalise
 

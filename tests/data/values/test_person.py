@@ -1,5 +1,4 @@
 import pytest
-
 from pagetag.data.values import person_names, value_key
 
 

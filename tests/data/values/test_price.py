@@ -1,5 +1,4 @@
 import pytest
-
 from pagetag.data.locale import Locale
 from pagetag.data.values import normalise
 
