@@ -60,7 +60,9 @@ def cross_validate(texts: Sequence[LabelledText], folds: int, max_terms: int) ->
     labels = [text.label for text in texts]
     rarest, count = Counter(labels).most_common()[-1]
     if count < folds:
-        raise PagetagError(f"{folds} folds need {folds} texts of each topic; '{rarest}' has {count}")
+        raise PagetagError(
+            f"{folds} folds need {folds} texts of each topic; '{rarest}' has {count}"
+        )
     predicted: list[str | None] = [None] * len(texts)
     for seen, unseen in StratifiedKFold(folds, shuffle=True, random_state=0).split(labels, labels):
         topics = train_topics([texts[index] for index in seen], max_terms)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..terminal import printable, say, warn
+from ..terminal import say, warn
 
 if TYPE_CHECKING:
     from ....training.topics import TopicReport
@@ -22,8 +22,9 @@ TextsArgument = Annotated[
         show_default=False,
     ),
 ]
+EncodingOption = Annotated[str | None, typer.Option("--encoding", help="The texts' encoding.")]
 TermsOption = Annotated[
-    int, typer.Option("--terms", min=1, help="How many terms to keep, by information gain.")
+    int, typer.Option("--terms", min=1, help="How many terms training keeps, by information gain.")
 ]
 
 
@@ -33,6 +34,7 @@ def train(
         Path, typer.Option("--output", "-o", metavar="DIR", help="The folder for the model.")
     ],
     terms: TermsOption = DEFAULT_TERMS,
+    encoding: EncodingOption = None,
 ) -> None:
     """Learn topics from labelled texts."""
     from ....data.texts import read_texts
@@ -40,7 +42,7 @@ def train(
     from ....training.topics import train_topics
 
     check_replaceable(output)
-    examples = read_texts(texts, warn)
+    examples = read_texts(texts, encoding, warn)
     topics = train_topics(examples, terms)
     save_topics(topics, output)
     say(f"{len(topics.labels)} topics and {len(topics.terms):,} terms from {len(examples):,} texts")
@@ -58,6 +60,7 @@ def evaluate(
         typer.Option("--folds", min=2, metavar="K", help="Cross-validate on the texts instead."),
     ] = None,
     terms: TermsOption = DEFAULT_TERMS,
+    encoding: EncodingOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
     """Measure a topic model: accuracy, figures per topic, and a confusion matrix."""
@@ -68,12 +71,14 @@ def evaluate(
 
     if (model is None) == (folds is None):
         raise PagetagError("give either --model DIR, or --folds K to cross-validate")
-    examples = read_texts(texts, warn)
+    examples = read_texts(texts, encoding, warn)
     true = [example.label for example in examples]
     if model is not None:
         topics = load_topics(model)
         if unknown := sorted(set(true) - set(topics.labels)):
-            warn(f"{model} does not know these topics, so they count as wrong: {', '.join(unknown)}")
+            warn(
+                f"{model} does not know these topics, so they count as wrong: {', '.join(unknown)}"
+            )
         predicted = [topics.predict(example.text) for example in examples]
     elif folds is not None:
         predicted = cross_validate(examples, folds, terms)
@@ -85,29 +90,25 @@ def evaluate(
 
 
 def _show(report: "TopicReport") -> None:
-    from rich.console import Console
-    from rich.table import Column, Table
+    from ..tables import print_table
 
-    def table(*headings: str) -> Table:
-        numbers = (Column(heading, justify="right") for heading in headings[1:])
-        return Table(headings[0], *numbers, box=None, pad_edge=False)
-
-    figures = table("topic", "precision", "recall", "F1", "texts")
-    matrix = table("true \\ predicted", *map(printable, report.confusion))
+    figures = [["topic", "precision", "recall", "F1", "texts"]]
+    matrix = [["true \\ predicted", *report.confusion]]
     for label, of in report.classes.items():
         shares = (f"{share:.3f}" for share in (of.precision, of.recall, of.f1))
-        figures.add_row(printable(label), *shares, str(of.texts))
-        matrix.add_row(printable(label), *(str(n or ".") for n in report.confusion[label].values()))
-    # Wider than any terminal: a wrapped line is better than a number that is cut short.
-    console = Console(markup=False, emoji=False, highlight=False, width=100_000)
-    console.print(figures, "", matrix, "")
+        figures.append([label, *shares, str(of.texts)])
+        matrix.append([label, *(str(n or ".") for n in report.confusion[label].values())])
     print(f"accuracy {report.accuracy:.3f}, macro F1 {report.macro_f1:.3f}, {report.texts:,} texts")
     if report.undecided:
         print(f"{report.undecided:,} had no known term, got no topic, and count as wrong")
+    print_table(figures)
+    print_table(matrix)
 
 
 def register(app: typer.Typer) -> None:
-    group = typer.Typer(no_args_is_help=True, help="Learn and measure topics for `extract --topics`.")
+    group = typer.Typer(
+        no_args_is_help=True, help="Learn and measure topics for `extract --topics`."
+    )
     group.command()(train)
     group.command()(evaluate)
     app.add_typer(group, name="topics")

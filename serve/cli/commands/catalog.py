@@ -1,0 +1,217 @@
+"""`pagetag catalog`: merge results into a database, query it, and export it."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..options import ConfigOption
+from ..terminal import say, warn
+
+if TYPE_CHECKING:
+    from ...catalog.adding import Added
+
+SOME_LINES_FAILED = 1
+
+
+class Format(StrEnum):
+    table = "table"
+    jsonl = "jsonl"
+    csv = "csv"
+    xml = "xml"
+    marc = "marc"
+    marcxml = "marcxml"
+    bibtex = "bibtex"
+    csl_json = "csl-json"
+
+
+DatabaseArgument = Annotated[
+    str, typer.Argument(metavar="DB", help="An SQLite file, or a postgresql:// URL.")
+]
+WordsArgument = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="WORDS...", help="Words to search for.", show_default=False),
+]
+WhereOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--where",
+        metavar="CONDITION",
+        help="Such as author=林晚舟, 'date>=2013' or 'price<30 CNY'.",
+    ),
+]
+TopicOption = Annotated[list[str] | None, typer.Option("--topic", help="Only this topic.")]
+SiteOption = Annotated[list[str] | None, typer.Option("--site", help="Only what this site has.")]
+SortOption = Annotated[
+    str | None, typer.Option("--sort", metavar="FIELD", help="By default, the first field.")
+]
+DescendingOption = Annotated[bool, typer.Option("--descending", help="Sort the other way.")]
+LimitOption = Annotated[
+    int | None, typer.Option("--limit", min=0, max=10**12, metavar="N", help="At most N entities.")
+]
+FormatOption = Annotated[
+    Format | None, typer.Option("--format", case_sensitive=False, help="What to write.")
+]
+
+
+def _count(number: int, one: str, several: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else several or one + 's'}"
+
+
+@contextmanager
+def _status_line() -> Iterator[Callable[[str, int], None]]:
+    """A count and no bar, since a stream of results has no known end."""
+    from rich.console import Console
+
+    if not sys.stderr.isatty():
+        yield lambda stage, done: None
+        return
+    with Console(stderr=True).status("reading results") as status:
+        yield lambda stage, done: status.update(f"{stage}: {done:,}")
+
+
+def add(
+    db: DatabaseArgument,
+    results: Annotated[
+        list[Path],
+        typer.Argument(metavar="RESULTS.jsonl...", help="From `extract`; - is standard input."),
+    ],
+    config: ConfigOption = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="Their encoding, if not UTF-8 or 16.")
+    ] = None,
+) -> None:
+    """Store results, and merge those that are about the same thing."""
+    from ....data.config import load_config
+    from ....data.files import check_encoding
+    from ...catalog.adding import add_results
+    from ...catalog.database import open_database
+    from ...catalog.observations import named_files
+
+    database = open_database(db, say)
+    chosen = load_config(config) if config else None
+    encoding = encoding and check_encoding(encoding)
+    with named_files(results) as files, _status_line() as progress:
+        added = add_results(database, files, chosen, encoding, warn=warn, progress=progress)
+    _summarise(database.name, added)
+    if added.skipped.bad_lines:
+        raise typer.Exit(SOME_LINES_FAILED)
+
+
+def _summarise(name: str, added: "Added") -> None:
+    skipped = added.skipped
+    for field, count in sorted(skipped.unknown_fields.items()):
+        hint = "to keep it, add again with a --config that has it"
+        warn(f"the catalogue has no field '{field}' ({_count(count, 'record')}): {hint}")
+    if skipped.bad_lines:
+        warn(f"left out {_count(skipped.bad_lines, 'bad line')}: mend and add the file again")
+    parts = [f"added {_count(added.new, 'observation')}"]
+    if added.known:
+        parts.append(f"had {added.known:,} already")
+    if skipped.empty_pages:
+        parts.append(f"skipped {_count(skipped.empty_pages, 'page')} without a record")
+    if skipped.failed_pages:
+        parts.append(f"skipped {_count(skipped.failed_pages, 'unread page')}")
+    say(f"{', '.join(parts)}; {name} has {_count(added.entities, 'entity', 'entities')}")
+
+
+def query(
+    db: DatabaseArgument,
+    words: WordsArgument = None,
+    where: WhereOption = None,
+    topic: TopicOption = None,
+    site: SiteOption = None,
+    sort: SortOption = None,
+    descending: DescendingOption = False,
+    limit: LimitOption = None,
+    conflicts: Annotated[
+        bool, typer.Option("--conflicts", help="List the values that sources disagree on.")
+    ] = False,
+    sql: Annotated[
+        str | None, typer.Option("--sql", metavar="SELECT", help="Run one read-only query.")
+    ] = None,
+    form: FormatOption = None,
+) -> None:
+    """Search and filter the catalogue. Prints JSON Lines, or on a terminal a readable list."""
+    from ....data.errors import PagetagError
+    from ...catalog import answers
+    from ...catalog.database import open_database
+    from ...catalog.filters import Selection
+
+    selection = Selection(
+        words or (), where or (), topic or (), site or (), sort, descending, limit
+    )
+    database, out = open_database(db, say), sys.stdout.buffer
+    form = form or (Format.table if out.isatty() else Format.jsonl)
+    if sql is not None:
+        if conflicts or selection != Selection():
+            raise PagetagError("--sql takes no words, filters, --sort, --limit or --conflicts")
+        found = _count(answers.answer_sql(database, sql, form, out), "row")
+    elif conflicts:
+        found = _count(answers.answer_conflicts(database, selection, form, out), "conflict")
+    else:
+        found = _count(
+            answers.answer_entities(database, selection, form, out), "entity", "entities"
+        )
+    sys.stdout.flush()
+    say(found)
+
+
+def export(
+    db: DatabaseArgument,
+    words: WordsArgument = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Its ending picks the format: .jsonl .csv .xml .mrc .marcxml .bib .json (CSL).",
+        ),
+    ] = None,
+    form: FormatOption = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace FILE.")] = False,
+    where: WhereOption = None,
+    topic: TopicOption = None,
+    site: SiteOption = None,
+    sort: SortOption = None,
+    descending: DescendingOption = False,
+    limit: LimitOption = None,
+) -> None:
+    """Write the catalogue, or what the filters select, for another program."""
+    from ....data.errors import PagetagError
+    from ....data.files import atomic_file
+    from ...catalog.answers import answer_entities
+    from ...catalog.database import open_database
+    from ...catalog.exports import format_of
+    from ...catalog.filters import Selection
+
+    selection = Selection(
+        words or (), where or (), topic or (), site or (), sort, descending, limit
+    )
+    database = open_database(db, say)
+    if output is None or str(output) == "-":
+        count = answer_entities(database, selection, form or Format.jsonl, sys.stdout.buffer)
+        sys.stdout.flush()
+    else:
+        if output.exists():
+            if not output.is_file() or (database.file and output.samefile(database.file)):
+                cause = "the catalogue itself" if output.is_file() else "not a plain file"
+                raise PagetagError(f"{output}: is {cause}; name another file")
+            if not overwrite:
+                raise PagetagError(f"{output}: exists; give --overwrite to replace it")
+        chosen = form or format_of(output)
+        with atomic_file(output) as scratch, scratch.open("wb") as stream:
+            count = answer_entities(database, selection, chosen, stream)
+    say(f"exported {_count(count, 'entity', 'entities')}")
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer(no_args_is_help=True, help="Merge results into a database, and query it.")
+    for command in (add, query, export):
+        group.command()(command)
+    app.add_typer(group, name="catalog")
