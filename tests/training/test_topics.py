@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+
 from pagetag import PagetagError
 from pagetag.data.texts import LabelledText, read_texts
 from pagetag.model.topics import load_topics, save_topics, terms_of

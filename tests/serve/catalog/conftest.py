@@ -9,6 +9,7 @@ from io import BytesIO
 from pathlib import Path
 
 import pytest
+
 from pagetag.serve.catalog import answers
 from pagetag.serve.catalog.adding import add_results
 from pagetag.serve.catalog.database import open_database

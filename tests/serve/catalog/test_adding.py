@@ -5,6 +5,7 @@ import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
+
 from pagetag import PagetagError
 from pagetag.data.config import Config, load_config
 

@@ -4,6 +4,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+
 from pagetag import PagetagError
 from pagetag.serve.catalog.database import open_database
 from pagetag.serve.catalog.exports import format_of

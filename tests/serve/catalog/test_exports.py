@@ -8,9 +8,10 @@ from xml.etree import ElementTree
 import bibtexparser
 import pymarc
 import pytest
+from pylatexenc.latex2text import LatexNodes2Text
+
 from pagetag import PagetagError
 from pagetag.data.config import Config
-from pylatexenc.latex2text import LatexNodes2Text
 
 TITLE = """山间 "来信" & 100% {真} <b>it's</b> $5_#1"""
 BOOK = {

@@ -1,4 +1,5 @@
 import pytest
+
 from pagetag import PagetagError
 
 LETTERS, SALT, CAFE = "山间的来信", "The Salt Road", "café: 100% C++"

@@ -1,8 +1,9 @@
 import json
 import random
 
-from pagetag.data.config import Config
 from stdnum import isbn as stdnum_isbn
+
+from pagetag.data.config import Config
 
 LETTERS = {"title": "山间的来信", "author": ["林晚舟", "Ada Marsh"], "publisher": "青禾出版社"}
 
