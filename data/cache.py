@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+import uuid
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
@@ -17,44 +18,57 @@ from .dataset import FEATURE_VERSION, Example, Featuriser
 from .errors import PageError
 from .files import atomic_folder, cache_folder
 from .labelled import LabelledPage
-from .samples import Sample, to_samples
+from .samples import Sample, to_sample
 
 Vectors = NDArray[np.float16]
 CACHE_BYTES = 2_000_000_000  # for each of the two caches; the oldest parts go first
-SHARD_PASSAGES = 20_000
+SHARD_PASSAGES, SHARD_PAGES = 20_000, 200
 _MATRICES = ("word_ids", "node_ids", "page_ids")
 _NUMBERS = datasets.Sequence(datasets.Value("int32"))
 _SAMPLE = datasets.Features(
     {
-        **{name: datasets.Value("int32") for name in ("page", "kind")},
+        "key": datasets.Value("string"),
+        "kind": datasets.Value("int32"),
         **dict.fromkeys(("node", "run", "known", "spans", *_MATRICES), _NUMBERS),
         "passages": datasets.Sequence(datasets.Value("string")),
         "title": datasets.Value("string"),
     }
 )
-_VECTORS = datasets.Features({"text": datasets.Value("string"), "rows": datasets.Value("binary")})
+_VECTORS = datasets.Features({"key": datasets.Value("string"), "rows": datasets.Value("binary")})
 
 datasets.disable_progress_bars()
 
 
-def _store(path: Path, columns: dict[str, Any], features: datasets.Features) -> None:
-    info = datasets.DatasetInfo(features=features)
-    table = datasets.table.InMemoryTable.from_pydict(columns, schema=features.arrow_schema)
-    with atomic_folder(path) as scratch:
-        datasets.Dataset(table, info=info, fingerprint=path.name).save_to_disk(scratch)
+class _Shelf:
+    """A folder of datasets whose rows are found by their key. It keeps to its size limit."""
 
-
-def _parts(folder: Path) -> list[Path]:
-    """The parts that fit in the cache, newest first. The rest are deleted."""
-    parts = sorted(folder.glob("[!.]*"), key=lambda part: -part.stat().st_mtime)
-    size, kept = 0, []
-    for part in parts:
-        size += sum(file.stat().st_size for file in part.iterdir())
-        if size > CACHE_BYTES:
+    def __init__(self, folder: Path, features: datasets.Features) -> None:
+        self._folder, self._features = folder, features
+        self.rows: dict[str, tuple[Any, int]] = {}
+        size = 0
+        for part in sorted(folder.glob("[!.]*"), key=lambda part: -part.stat().st_mtime):
+            try:
+                size += sum(file.stat().st_size for file in part.iterdir())
+                if size <= CACHE_BYTES:
+                    self._open(part)
+                    continue
+            except (OSError, ValueError):  # damaged, or deleted by another run just now
+                pass
             shutil.rmtree(part, ignore_errors=True)
-        else:
-            kept.append(part)
-    return kept
+
+    def _open(self, part: Path) -> None:
+        table = datasets.load_from_disk(part).data
+        columns = {name: table[name] for name in self._features}
+        self.rows.update((key, (columns, row)) for row, key in enumerate(table["key"].to_pylist()))
+
+    def add(self, rows: list[dict[str, Any]]) -> None:
+        part, features = self._folder / uuid.uuid4().hex, self._features
+        columns = {name: [row[name] for row in rows] for name in features}
+        table = datasets.table.InMemoryTable.from_pydict(columns, schema=features.arrow_schema)
+        info = datasets.DatasetInfo(features=features)
+        with atomic_folder(part) as scratch:
+            datasets.Dataset(table, info=info, fingerprint=part.name).save_to_disk(scratch)
+        self._open(part)
 
 
 def fingerprint(pages: Sequence[LabelledPage], *more: object) -> str:
@@ -67,11 +81,11 @@ def fingerprint(pages: Sequence[LabelledPage], *more: object) -> str:
     return digest.hexdigest()[:32]
 
 
-def _row(at: int, sample: Sample) -> dict[str, Any]:
+def _row(key: str, sample: Sample) -> dict[str, Any]:
     example = sample.example
     arrays = {name: getattr(example, name) for name in ("node", "run", *_MATRICES)}
     arrays |= {"known": sample.known, "spans": sample.spans}
-    plain = {"page": at, "kind": sample.kind, "passages": example.passages, "title": example.title}
+    plain = {"key": key, "kind": sample.kind, "passages": example.passages, "title": example.title}
     return plain | {name: array.astype(np.int32).ravel() for name, array in arrays.items()}
 
 
@@ -95,22 +109,23 @@ def cached_samples(
     warn: Callable[[str], None],
 ) -> dict[int, Sample]:
     """The sample of each readable page, by its place in `pages`."""
-    reading = featuriser.config.model_dump(exclude={"network", "training"})
-    path = cache_folder() / "samples" / fingerprint(pages, reading, featuriser.names)
-    problems: list[str] = []
-    if path not in _parts(path.parent):
-        rows = [_row(*found) for found in to_samples(pages, featuriser, done, problems.append)]
-        if not rows:
-            raise PageError(f"no page can be read; {problems[0]}")
-        _store(path, {name: [row[name] for row in rows] for name in _SAMPLE}, _SAMPLE)
-        (path / "problems.json").write_text(json.dumps(problems))
-    with suppress(OSError):
-        problems = json.loads((path / "problems.json").read_text())
-    for problem in problems:
-        warn(problem)
-    table = datasets.load_from_disk(path).data
-    places = table["page"].to_pylist()
-    return {at: _sample(table, row, pages[at].site) for row, at in enumerate(places)}
+    reading = featuriser.config.model_dump(exclude={"network", "training", "templates"})
+    settings = fingerprint([], reading, featuriser.names)
+    keys = [fingerprint([page], settings) for page in pages]
+    shelf = _Shelf(cache_folder() / "samples", _SAMPLE)
+    new = [at for at, key in enumerate(keys) if key not in shelf.rows]
+    for start in range(0, len(new), SHARD_PAGES):
+        rows = []
+        for at in new[start : start + SHARD_PAGES]:
+            try:
+                rows.append(_row(keys[at], to_sample(pages[at], featuriser)))
+            except PageError as error:
+                warn(f"left out: {error}")
+            done(at + 1)
+        if rows:
+            shelf.add(rows)
+    readable = (at for at, key in enumerate(keys) if key in shelf.rows)
+    return {at: _sample(*shelf.rows[keys[at]], pages[at].site) for at in readable}
 
 
 class VectorCache:
@@ -120,25 +135,20 @@ class VectorCache:
         self, encode: Callable[[Sequence[str]], list[Vectors]], identity: str, width: int
     ) -> None:
         self._encode, self._width = encode, width
-        self._folder = cache_folder() / "vectors" / identity
-        self._rows: dict[str, Vectors] = {}
-        for part in _parts(self._folder):
-            self._open(part)
-
-    def _open(self, part: Path) -> None:
-        table = datasets.load_from_disk(part).data
-        for text, rows in zip(table["text"].to_pylist(), table["rows"], strict=True):
-            self._rows[text] = np.frombuffer(rows.as_buffer(), np.float16).reshape(-1, self._width)
+        self._shelf = _Shelf(cache_folder() / "vectors" / identity, _VECTORS)
+        self._mapped: dict[str, Vectors] = {}
 
     def add(self, passages: Iterable[str], progress: Callable[[int, int], None]) -> None:
-        new = [text for text in dict.fromkeys(passages) if text not in self._rows]
+        new = [text for text in dict.fromkeys(passages) if text not in self._shelf.rows]
         for at in range(0, len(new), SHARD_PASSAGES):
             progress(at, len(new))
             texts = new[at : at + SHARD_PASSAGES]
-            part = self._folder / hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:32]
-            rows = [vectors.tobytes() for vectors in self._encode(texts)]
-            _store(part, {"text": texts, "rows": rows}, _VECTORS)
-            self._open(part)
+            encoded = zip(texts, self._encode(texts), strict=True)
+            self._shelf.add([{"key": text, "rows": rows.tobytes()} for text, rows in encoded])
 
     def __call__(self, passages: Sequence[str]) -> list[Vectors]:
-        return [self._rows[text] for text in passages]
+        for text in set(passages).difference(self._mapped):
+            columns, row = self._shelf.rows[text]
+            numbers = np.frombuffer(columns["rows"][row].as_buffer(), np.float16)
+            self._mapped[text] = numbers.reshape(-1, self._width)
+        return [self._mapped[text] for text in passages]

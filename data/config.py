@@ -1,5 +1,6 @@
 """A config: the fields of one kind of page, and the recipe that trains a model for them."""
 
+import re
 import tomllib
 from importlib.resources import files
 from pathlib import Path
@@ -16,6 +17,7 @@ Name = Annotated[str, StringConstraints(pattern=r"^[^\W\d]\w*$")]
 Share = Annotated[float, pydantic.Field(ge=0, lt=1)]
 ANY_LANGUAGE = "any"
 OTHER = "other"
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 
@@ -65,6 +67,7 @@ class Decoy(Section):
     like: str | None = None
     captions: Phrases = {}
     patterns: Phrases = {}
+    clues: list[str] = []
     markup: list[str] = []
     examples: Phrases = {}
     # "beside": it stands among the item's details. "fallback": it is the field `like` on a page
@@ -120,6 +123,8 @@ class Config(Section):
     # The schema.org and Open Graph types whose metadata describes the page's own item.
     metadata_types: list[str] = []
     decoys: dict[Name, Decoy] = {}
+    # Lines that join several values, such as "{title} by {author}", for made-up pages.
+    templates: Phrases = {}
     encoder: EncoderRecipe = EncoderRecipe()
     network: NetworkRecipe = NetworkRecipe()
     training: TrainingRecipe = TrainingRecipe()
@@ -130,6 +135,10 @@ class Config(Section):
         for name in named + [decoy.like for decoy in self.decoys.values() if decoy.like]:
             if name not in self.fields:
                 raise ValueError(f"'{name}' is not one of the fields")
+        for template in (text for texts in self.templates.values() for text in texts):
+            names = set(PLACEHOLDER.findall(template))
+            if not names & self.fields.keys() or names - self.fields.keys() - self.decoys.keys():
+                raise ValueError(f"the template '{template}' must name only fields and decoys")
         if shared := self.fields.keys() & self.decoys.keys():
             raise ValueError(f"'{min(shared)}' is both a field and a decoy")
         if self.encoder.fine_tune and self.network.members > 1:

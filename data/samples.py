@@ -1,6 +1,6 @@
 """Labelled pages as training samples: the dataset module's examples, with their targets."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -90,18 +90,3 @@ def to_sample(labelled: LabelledPage, featuriser: Featuriser) -> Sample:
             rows += [(at, number * field.many, *where) for where in found]
         known[at] = values == [] or any(row[0] == at for row in rows)
     return Sample(example, labelled.site, kind, known, np.array(rows, np.int64).reshape(-1, 4))
-
-
-def to_samples(
-    pages: Sequence[LabelledPage],
-    featuriser: Featuriser,
-    done: Callable[[int], None],
-    warn: Callable[[str], None],
-) -> Iterator[tuple[int, Sample]]:
-    """Each readable page's place in `pages`, and its sample."""
-    for at, page in enumerate(pages):
-        try:
-            yield at, to_sample(page, featuriser)
-        except PageError as error:
-            warn(f"left out: {error}")
-        done(at + 1)

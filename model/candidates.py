@@ -57,6 +57,8 @@ class Reading:
         """The values in a range of words: none if it is not of the type, several for persons."""
         page, (start, end) = self.survey.page, self.survey.words.offsets(first, stop)
         places = [(start, end)]
+        if kind == "price" and sum(start <= a < end for a, _ in self.survey.patterns[kind]) > 1:
+            return  # the old price and the new one, run together
         if kind == "person":
             names = person_names(page.layout.text[start:end].replace("\n", " "))
             places = [(start + low, start + high) for low, high in names]

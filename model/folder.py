@@ -10,7 +10,7 @@ import pydantic
 from safetensors.numpy import load, save
 
 from ..data.config import Config
-from ..data.dataset import LEVELS, FeatureNames
+from ..data.dataset import LEVELS, FeatureNames, Featuriser
 from ..data.errors import PagetagError, first_problem
 from .checkpoint import Checkpoint, find_checkpoint, local_checkpoint
 from .crf import Transitions
@@ -91,8 +91,11 @@ def read_description(folder: Path) -> Description:
         raise PagetagError(f"{path}: damaged: {first_problem(error)}") from None
     except (ValueError, KeyError, TypeError) as error:
         raise PagetagError(f"{path}: damaged: not a model's description ({error})") from None
-    if tuple(description.features) != LEVELS:
-        raise PagetagError(f"{path}: damaged: its features are not listed by level")
+    offered = Featuriser.new(description.config).names
+    for level in LEVELS:
+        used = description.features.get(level, {"": 0})
+        if unknown := [name for name, size in used.items() if offered[level].get(name) != size]:
+            raise PagetagError(f"{path}: this pagetag has no {level} feature '{unknown[0]}'")
     return description
 
 

@@ -1,8 +1,10 @@
 """The stream of training batches: pages drawn by site, cut down, and with features hidden."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -10,14 +12,16 @@ from ..data.config import Config
 from ..data.dataset import LEVELS, FeatureNames
 from ..data.samples import ITEM, Sample
 from ..data.words import Ints
+from ..model.graph import Array
 from .augment import MADE_UP
 
+Tables = dict[str, Array]
 WORD_BUDGETS = 300, 1100
 SORTED_BATCHES = 4  # so many batches are drawn at once, and sorted by length to pad less
 # How often pages are drawn: by their kind, for real and for made-up ones.
 REAL_SHARES, MADE_UP_SHARES = (0.26, 0.07, 0.13), (0.46, 0.05, 0.03)
-# A feature whose name has the key is hidden on this share of pages.
-HIDDEN = {"class:": 0.25, "meta:": 0.35, "title": 0.1, "link:": 0.2, "dom:tag": 0.05}
+# A feature whose name matches the key is hidden on this share of pages.
+HIDDEN = {"class:": 0.25, "meta:": 0.35, "_title$|_lead$": 0.1, "link:": 0.2, "dom:tag": 0.05}
 HIDDEN_CUES = 0.08
 
 
@@ -29,7 +33,7 @@ class Cut:
     words: Ints
 
 
-def _kept_nodes(sample: Sample, config: Config, rng: np.random.Generator) -> Ints:
+def _kept_nodes(sample: Sample, rng: np.random.Generator) -> Ints:
     """Stretches around the values and, up to a budget of words, stretches from anywhere."""
     node = sample.example.node
     sizes, budget = np.bincount(node), rng.integers(*WORD_BUDGETS)
@@ -67,24 +71,29 @@ def _cut(sample: Sample, nodes: Ints) -> Cut:
     return Cut(replace(sample, example=example, spans=spans[whole]), words)
 
 
-def _feature_groups(names: FeatureNames, config: Config) -> list[tuple[float, dict[str, Ints]]]:
+def _feature_groups(names: FeatureNames, config: Config) -> list[tuple[float, Tables]]:
     """For each group of features that is hidden together, its chance and its rows of each table."""
     chances = HIDDEN | {f":{name}$": HIDDEN_CUES for name in config.fields}
-    groups = []
-    for key, chance in chances.items():
-        rows = {}
-        for level in LEVELS:
-            hit = [
-                key in f"{name}$" and (key != "title" or "dom:" in name and ":title" not in name)
-                for name in names[level]
-            ]
-            sizes = [size - 1 for size in names[level].values()]
-            rows[level] = 1 + np.flatnonzero(np.repeat(hit, sizes))
-        groups.append((chance, rows))
-    return groups
+
+    def rows(pattern: str, sizes: dict[str, int]) -> Array:
+        hit = [False, *(bool(re.search(pattern, name)) for name in sizes)]
+        return np.repeat(hit, [1, *(size - 1 for size in sizes.values())])
+
+    return [
+        (chance, {level: rows(pattern, names[level]) for level in LEVELS})
+        for pattern, chance in chances.items()
+    ]
 
 
-def _weights(samples: Sequence[Sample]) -> np.ndarray[tuple[int], np.dtype[np.float64]]:
+def _without(sample: Sample, hidden: list[Tables]) -> Sample:
+    changes: dict[str, Any] = {}
+    for level in LEVELS if hidden else ():
+        ids = getattr(sample.example, f"{level}_ids")
+        changes[f"{level}_ids"] = ids * ~np.any([rows[level] for rows in hidden], axis=0)[ids]
+    return replace(sample, example=replace(sample.example, **changes))
+
+
+def _weights(samples: Sequence[Sample]) -> Array:
     """A site with many pages counts for little more than a site with one."""
     pages = Counter((sample.site, sample.kind) for sample in samples)
     weights = np.array([pages[sample.site, sample.kind] ** -0.75 for sample in samples])
@@ -98,29 +107,14 @@ def batches(
 ) -> Iterator[list[Cut]]:
     """Endless. The batches depend only on the seed and the step, so a run can be resumed."""
     weights, groups = _weights(samples), _feature_groups(names, config)
-    sizes, size = (
-        {level: 1 + sum(names[level].values()) for level in LEVELS},
-        config.training.batch_pages,
-    )
+    size = config.training.batch_pages
     turn, skip = divmod(start, SORTED_BATCHES)
     while True:
         rng, cuts = np.random.default_rng([seed, turn]), []
         for at in rng.choice(len(samples), size * SORTED_BATCHES, p=weights):
-            cut = _cut(samples[at], _kept_nodes(samples[at], config, rng))
+            cut = _cut(samples[at], _kept_nodes(samples[at], rng))
             hidden = [rows for chance, rows in groups if rng.random() < chance]
-            for level in LEVELS:
-                shown = np.ones(sizes[level], bool)
-                for rows in hidden:
-                    shown[rows[level]] = False
-                ids = getattr(cut.sample.example, f"{level}_ids")
-                cut = replace(
-                    cut,
-                    sample=replace(
-                        cut.sample,
-                        example=replace(cut.sample.example, **{f"{level}_ids": ids * shown[ids]}),
-                    ),
-                )
-            cuts.append(cut)
+            cuts.append(Cut(_without(cut.sample, hidden), cut.words))
         cuts.sort(key=lambda cut: len(cut.words))
         for at in rng.permutation(SORTED_BATCHES)[skip:]:
             yield cuts[at * size : (at + 1) * size]

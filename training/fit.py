@@ -124,8 +124,9 @@ def fit(learner: Learner, course: Course) -> Learner:
         for group in run.optimiser.param_groups:
             group["lr"] = group["peak"] * min(done / WARM_UP, 1.05 - done)
         cuts = next(stream)
+        batch = _batch(cuts, encode)
         with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
-            output = learner.network(_batch(cuts, encode))
+            output = learner.network(batch)
         total_loss(
             output, [cut.sample for cut in cuts], course.config, learner.network.crf
         ).backward()

@@ -32,8 +32,7 @@ def _phrases(source: Field | Decoy) -> Iterator[tuple[str, int]]:
         for pattern in patterns:
             before, _, after = pattern.partition("{}")
             yield from ((before, PREFIX), (after, SUFFIX))
-    if isinstance(source, Field):
-        yield from ((clue, CLUE) for clue in source.clues)
+    yield from ((clue, CLUE) for clue in source.clues)
 
 
 @dataclass(frozen=True, eq=False)

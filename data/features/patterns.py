@@ -10,10 +10,11 @@ _ISBN = re.compile(rf"\d(?:[{_DASH} ]?\d){{8,}}(?:[{_DASH} ]?[XxХ](?!\w))?")
 _CODES = "USD|EUR|GBP|JPY|CNY|RMB|TWD|NTD|HKD|KRW|CHF|PLN|CAD|AUD|NZD|BRL|MXN|ARS|CLP|INR|RUB|UAH"
 _SIGNS = "$€£¥￥₩₽₴₹₺₫฿₪＄￡"
 _CURRENCY_BEFORE = re.compile(
-    rf"(?:(?:\b[A-Z]{{1,3}} ?(?=\$))?[{_SIGNS}]|\b(?:{_CODES}|Rs\.?|Rp|RM|SR|SAR|AED|kr\.?|R))\s?$"
+    rf"(?:(?:\b[A-Z]{{1,3}} ?(?=\$))?[{_SIGNS}]"
+    rf"|\b(?:{_CODES}|Rs\.?|Rp|RM|DM|s?[Ff]r\.?|SR|SAR|AED|kr\.?|R))\s?$"
 )
 _CURRENCY_AFTER = re.compile(
-    rf"(?:[,.][-–])?\s?(?:[{_SIGNS}元円원圓đ]|(?:{_CODES}|SEK|NOK|DKK|CZK|HUF|RON|TRY|VND|TL|Ft|Kč|SIT"
+    rf"(?:[,.][-–])?\s?(?:[{_SIGNS}元円원圓đ]|(?:{_CODES}|SEK|NOK|DKK|CZK|HUF|RON|TRY|VND|TL|DM|Ft|Kč|SIT"
     r"|(?i:zł|lei|kr|euros?|dollars?|грн|руб|р|лв|تومان|ریال|ريال|جنيه|درهم))(?!\w))"
 )
 _YEAR = r"(?:1[5-9]|20|1[34]|۱[۳۴])\d\d"

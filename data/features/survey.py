@@ -9,13 +9,14 @@ from ..metadata import Statement
 from ..page import Page
 from ..search import WordIndex, WordRange
 from ..stated import site_name, stated_values
-from ..words import MARK, Ints, Words
+from ..words import DIGIT, MARK, Ints, Words
 from . import patterns
 from .cues import CAPTION, PREFIX, Cue, Lexicon
 
 # What is read of a skimmed node: its ends, and the words around a colon, a price or an ISBN.
 HEAD_SHARE, TAIL_WORDS = 0.4, 6
 BEFORE_ANCHOR, AFTER_ANCHOR = 8, 24
+ENTRY_SHARE = 0.35
 _COLONS = ":："
 
 
@@ -49,7 +50,10 @@ def _words_to_read(words: Words, limit: int, anchors: list[int], lexicon: Lexico
     sizes = np.bincount(words.node)[words.node]
     index = np.arange(len(words))
     place = index - words.node.searchsorted(words.node)
-    if not limit or not (long := sizes > limit).any():
+    # A catalogue's entry may be long too, but it is thick with numbers and punctuation.
+    unlettered = np.bincount(words.node, np.isin(words.script, (MARK, DIGIT)))[words.node]
+    is_entry = (unlettered > ENTRY_SHARE * sizes) & (sizes <= 3 * limit)
+    if not limit or not (long := (sizes > limit) & ~is_entry).any():
         return index
     keep = ~long | (place < limit * HEAD_SHARE) | (place >= sizes - TAIL_WORDS)
     marks = np.flatnonzero(long & (words.script == MARK))

@@ -13,7 +13,7 @@ def test_bundled_configs_load(name):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
 def test_a_config_extends_another_in_any_encoding(tmp_path, encoding):
-    text = 'extends = "book"\r\n# 图书的丛书名称，出版社的系列\r\n[fields.series]\r\ncaptions = ["丛书"]\r\n'
+    text = 'extends = "book"\r\n# 出版社的丛书名称\r\n[fields.series]\r\ncaptions = ["丛书"]\r\n'
     (tmp_path / "mine.toml").write_bytes(text.encode(encoding))
     config = load_config(tmp_path / "mine.toml")
     assert list(config.fields) == [*load_config("book").fields, "series"]

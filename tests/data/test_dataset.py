@@ -16,7 +16,7 @@ from pagetag.data.dataset import Featuriser, folds, to_pieces
 from pagetag.data.labelled import LabelledPage
 from pagetag.data.page import parse
 from pagetag.data.words import letters, split_words
-from pagetag.training.evaluation import evaluate
+from pagetag.training.evaluation.running import run
 
 BOOK = load_config("book")
 ARRAYS = ("node", "run", "word_ids", "node_ids", "page_ids")
@@ -72,7 +72,7 @@ def test_training_evaluation_and_inference_give_the_network_the_same_input(
     monkeypatch.setattr(Featuriser, "to_example", lambda *a: seen.append(original(*a)) or seen[-1])
     tagger.extract(pages[0].path)
     assert len(seen) == 1
-    evaluate(pages, tagger)
+    run(tagger, pages, lambda *progress: None)
     assert len(seen) > 1
     for example, _ in seen:
         assert example.passages == trained.passages

@@ -14,7 +14,7 @@ from .stock import Harvest, Stock
 from .style import Style
 
 MADE_UP = "made-up"
-SHARES = {"rewritten": 0.3, "item": 0.52, "list": 0.12, "foreign": 0.06}
+SHARES = {"rewritten": 0.24, "item": 0.58, "list": 0.12, "foreign": 0.06}
 
 
 def _languages(sites: list[list[LabelledPage]], config: Config) -> dict[str, float]:

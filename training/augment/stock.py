@@ -183,21 +183,31 @@ class Stock:
         return re.sub("[0-9]+", lambda n: str(int(int(n[0]) * factor) + 1), price, count=1)
 
     def value(self, name: str, language: str) -> str:
-        kind, text, rng = self.config.fields[name].type, self.draw(name, language), self.rng
+        field, text, rng = self.config.fields[name], self.draw(name, language), self.rng
+        kind = field.type
         if kind == "isbn":
             return _isbn(rng)
         if kind in ("price", "integer"):
             return _DIGITS.sub(self._other_digits, text)
         if kind == "date":
             return re.sub(r"(?<!\d)(19|20)\d\d(?!\d)", str(rng.randint(1975, 2026)), text)
-        if kind == "person":
-            # People are people, whichever field they were labelled in.
-            pool = rng.choice(
-                [n for n, f in self.config.fields.items() if f.type == kind and self.has(n)]
-                + [name]
-            )
-            lead = next(n for n, f in self.config.fields.items() if f.type == kind)
-            return self._blend(self.draw(lead, language) or text, self.draw(pool, language)) or text
+        if kind == "person" and self.has(
+            name
+        ):  # people are people, whichever field they were labelled in
+            pools = [n for n, f in self.config.fields.items() if f.type == kind and self.has(n)]
+            first, second = (self.draw(rng.choice(pools[:1] * 2 + pools), language) for _ in "12")
+            return self._blend(first, second)
+        if (clues := [c for c in field.clues if c in text and c != text]) and rng.random() < 0.4:
+            # "Tern Press" from "Holiday Press": the clue stays, and the name is new.
+            words = split_words(fresh := self.phrase(language))
+            size = rng.randint(2, 4) if _script(fresh) == "CJK" else rng.randint(1, 2)
+            if len(words) >= size:
+                stem, gap = fresh[: words.end[size - 1]], " " * (" " in text)
+                return (
+                    f"{clues[0]}{gap}{stem}"
+                    if text.startswith(clues[0])
+                    else f"{stem}{gap}{clues[0]}"
+                )
         if name == self.config.lead_field and rng.random() < 0.4:
             return self.phrase(language) or text
         return text

@@ -1,0 +1,120 @@
+import json
+import os
+from dataclasses import replace
+
+import pytest
+import torch
+from safetensors.numpy import load_file
+
+import pagetag
+from pagetag.data.align import align
+from pagetag.data.config import load_config
+from pagetag.data.corpus import read_corpora
+from pagetag.training.augment import made_up_pages
+from pagetag.training.augment.stock import harvest
+from pagetag.training.train import train
+
+BRIEF = {"steps": 12, "augment": 1}
+DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
+
+
+@pytest.fixture(scope="module")
+def config(tiny_config):
+    return load_config(tiny_config)
+
+
+@pytest.fixture(scope="module")
+def pages(examples, config):
+    return read_corpora([examples / "corpus"], config, "train")
+
+
+def isbns_found(extractor, pages):
+    books = [page for page in pages if page.fields.get("isbn")]
+    results = extractor.pipe(page.path for page in books)
+    found = [result.spans.get("isbn", [None])[0] for result in results]
+    right = [s and s.text in page.fields["isbn"] for s, page in zip(found, books, strict=True)]
+    return sum(map(bool, right)) / len(books)
+
+
+def test_a_model_learns_its_corpus_and_its_folder_says_what_from(tiny_model, pages):
+    assert isbns_found(pagetag.load(tiny_model), pages) > 0.8
+    described = json.loads((tiny_model / "model.json").read_text("utf-8"))
+    assert described["format_version"] == 1
+    assert set(described["training_sites"]) >= {page.site for page in pages}
+    assert "| isbn | isbn |" in (tiny_model / "README.md").read_text("utf-8")
+
+
+def test_a_resumed_run_ends_as_an_undisturbed_one(pages, config, tmp_path):
+    config, steps = config.changed(training=BRIEF, network={"members": 2}), []
+
+    def interrupt(stage, done, total):
+        if stage.startswith("Training network 2") and done == 7:
+            raise KeyboardInterrupt
+
+    train(pages, config, tmp_path / "whole", device="cpu")
+    with pytest.raises(KeyboardInterrupt):
+        train(pages, config, tmp_path / "cut", device="cpu", progress=interrupt)
+    assert not (tmp_path / "cut").exists()
+    with pytest.raises(pagetag.PagetagError, match="other pages or settings"):
+        train(pages[1:], config, tmp_path / "cut", device="cpu", resume=True)
+    options = {"device": "cpu", "resume": True, "progress": lambda *step: steps.append(step)}
+    train(pages, config, tmp_path / "cut", **options)
+    assert [done for stage, done, _ in steps if "Training" in stage] == [7, 8, 9, 10, 11, 12]
+    whole, cut = ((tmp_path / n / "weights.safetensors").read_bytes() for n in ("whole", "cut"))
+    assert whole == cut and sorted(os.listdir(tmp_path)) == ["cut", "whole"]
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_the_chinese_recipe_fine_tunes_its_encoder(pages, tiny_encoder, config, tmp_path, device):
+    recipe = load_config("book-zh").changed(
+        encoder={"name": str(tiny_encoder), "layers": 1},
+        network=config.network.model_dump(),
+        training={"steps": 60, "augment": 0, "learning_rate": 0.015},
+    )
+    train(pages, recipe, tmp_path / "zh", device=device)
+    name = "encoder.layer.0.output.dense.weight"
+    before, after = (
+        load_file(f / "model.safetensors") for f in (tiny_encoder, tmp_path / "zh/encoder")
+    )
+    assert (before[name] != after[name]).any() and name.replace(".0.", ".1.") not in after
+    moved = (tmp_path / "zh").rename(tmp_path / "moved")
+    assert isbns_found(pagetag.load(moved, device=device), pages) > 0.5
+
+
+def test_adapting_adds_a_field_and_keeps_the_old_ones(tiny_model, pages, config, tmp_path):
+    renamed = [
+        replace(page, fields={"cover": page.fields["binding"]})
+        for page in pages
+        if page.fields.get("binding")
+    ]
+    wider = config.changed(fields={"cover": {}}, training={"adapt_steps": 60})
+    train(renamed, wider, tmp_path / "wider", base=tiny_model)
+    adapted = pagetag.load(tmp_path / "wider")
+    assert adapted.extract(renamed[0].path).record["cover"] == renamed[0].fields["cover"][0]
+    assert isbns_found(adapted, pages) > 0.8
+    assert adapted.training_sites == pagetag.load(tiny_model).training_sites
+
+
+def test_it_says_which_field_has_too_few_examples(pages, config, tmp_path):
+    warnings = []
+    wider = config.changed(fields={"series": {}}, training={"steps": 1, "augment": 1})
+    train(pages, wider, tmp_path / "model", warn=warnings.append)
+    assert any("'series' has too few examples: found on 0 pages" in w for w in warnings)
+    assert not any("'title'" in warning for warning in warnings)
+
+
+def test_a_folder_of_other_files_is_never_replaced(pages, config, tmp_path):
+    (tmp_path / "thesis.txt").write_text("years of work")
+    with pytest.raises(pagetag.PagetagError, match="holds more than a model"):
+        train(pages, config, tmp_path)
+    assert os.listdir(tmp_path) == ["thesis.txt"]
+
+
+def test_made_up_pages_are_seeded_and_show_their_labels(pages, config):
+    config = config.changed(training={"augment": 25})
+    harvests = [harvest(page, config) for page in pages]
+    made = list(made_up_pages(harvests, config, seed=1))
+    assert made == list(made_up_pages(harvests, config, seed=1))
+    assert {page.kind for page in made} == set(config.kinds)
+    for page in (page for page in made if page.kind == "book"):
+        assert not [m for m in align(page.page(), page, config).missing if m[0] != "summary"]
