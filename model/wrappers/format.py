@@ -1,0 +1,192 @@
+"""A wrapper, and the TOML file that a person can read, correct or write from nothing."""
+
+import tomllib
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import pydantic
+import tomli_w
+from lxml import etree
+from pydantic import AfterValidator, BeforeValidator, NonNegativeInt, StringConstraints
+
+from ...data.config import OTHER, Config, Field, Name, Section
+from ...data.errors import PagetagError, first_problem
+from ...data.files import read_text, write_text
+
+FORMAT_VERSION = 1
+HEADER = "# A pagetag wrapper. Correct it freely: docs/wrappers.md explains each key."
+
+
+@lru_cache(maxsize=4096)
+def compiled(xpath: str) -> etree.XPath:
+    return etree.XPath(xpath, regexp=False)
+
+
+def _selects_nodes(xpath: str) -> str:
+    try:
+        found = compiled(xpath)(etree.Element("html"))
+    except (etree.XPathError, ValueError) as error:
+        raise ValueError(f"{xpath} is not valid XPath: {error}") from None
+    if not isinstance(found, list):
+        raise ValueError(f"{xpath} computes a value; it must select elements, text or attributes")
+    return xpath
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+XPath = Annotated[str, AfterValidator(_selects_nodes)]
+Text = Annotated[str, StringConstraints(min_length=1)]
+Texts = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
+
+
+class Rule(Section):
+    """Where one field stands. The boundaries narrow the selected text in the order given here."""
+
+    field: str
+    xpath: XPath | None = None
+    # In place of `xpath`: a key of JSON-LD or microdata, and the type of the thing that has it.
+    metadata: Text | None = None
+    thing: Text | None = None
+    caption: Texts = ()
+    after: Text | None = None
+    before: Texts = ()
+    before_last: Text | None = None
+    split: Text | None = None
+    part: int | None = None
+    # What teaching showed: the pages or items that it read, and how often the teacher agreed.
+    support: NonNegativeInt | None = None
+    agreement: float = pydantic.Field(1.0, ge=0, le=1)
+    example: str | None = None
+
+    @pydantic.model_validator(mode="after")
+    def _coherent(self) -> Self:
+        if (self.xpath is None) == (self.metadata is None):
+            raise ValueError("give either xpath or metadata")
+        if self.part is not None and (self.split is None or self.part == 0):
+            raise ValueError("part needs split, and counts from 1, or back from -1")
+        return self
+
+
+class Template(Section):
+    name: Text
+    # How many pages taught it.
+    pages: NonNegativeInt | None = None
+    # On a list page: each item's element. The rules then start from there.
+    items: XPath | None = None
+    # The fields that a page may lack without a warning.
+    optional: Texts = ()
+    # How its pages are known: see `matching`.
+    sites: Texts = ()
+    when: XPath | None = None
+    markup: Texts = ()
+    phrases: Texts = ()
+    rules: tuple[Rule, ...] = pydantic.Field(min_length=1)
+
+    def rule_name(self, index: int) -> str:
+        return f"template '{self.name}', rule {index + 1} ({self.rules[index].field})"
+
+
+class Wrapper(Section):
+    version: int = FORMAT_VERSION
+    kind: Name = "item"
+    fields: dict[Name, Field] = pydantic.Field(min_length=1)
+    templates: tuple[Template, ...] = pydantic.Field(min_length=1)
+
+    @pydantic.model_validator(mode="after")
+    def _coherent(self) -> Self:
+        names: set[str] = set()
+        for template in self.templates:
+            if template.name in names:
+                raise ValueError(f"two templates are named '{template.name}'")
+            names.add(template.name)
+            self._check(template)
+        if self.kind == OTHER:
+            raise ValueError(f"kind cannot be '{OTHER}'")
+        return self
+
+    def _check(self, template: Template) -> None:
+        for name in template.optional:
+            if name not in self.fields:
+                raise ValueError(f"template '{template.name}': optional '{name}' is not a field")
+        for index, rule in enumerate(template.rules):
+            place = template.rule_name(index)
+            if rule.field not in self.fields:
+                raise ValueError(f"{place}: no such field; [fields] has {', '.join(self.fields)}")
+            if template.items and (rule.xpath or "/").lstrip("( ").startswith("/"):
+                raise ValueError(f"{place}: a rule for items needs an xpath from the item, as .//a")
+
+    @property
+    def config(self) -> Config:
+        return Config(kind=self.kind, fields=self.fields)
+
+
+def _problem(error: pydantic.ValidationError, table: dict[str, Any]) -> str:
+    """The first problem, with templates and rules named as their writer knows them."""
+    problem, place = first_problem(error), error.errors()[0]["loc"]
+    names: list[str] = []
+    for at, key in enumerate(("templates", "rules")):
+        step = place[2 * at : 2 * at + 2]
+        if len(step) < 2 or step[0] != key or not isinstance(index := step[1], int):
+            break
+        table = table[key][index] if isinstance(table[key][index], dict) else {}
+        if key == "templates":
+            names.append(f"template '{table.get('name', index + 1)}'")
+        else:
+            names.append(f"rule {index + 1} ({table.get('field', 'no field')})")
+        problem = problem.removeprefix(f"{key}.{index}").lstrip(".: ")
+    return f"{', '.join(names)}: {problem}" if names else problem
+
+
+def read_wrapper(path: Path) -> Wrapper:
+    try:
+        table = tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise PagetagError(f"{path}: not valid TOML: {error}") from None
+    version = table.get("version", 1)
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise PagetagError(
+            f"{path}: format version {version}, but this pagetag reads up to {FORMAT_VERSION}: "
+            "upgrade it"
+        )
+    try:
+        return Wrapper.model_validate(table)
+    except pydantic.ValidationError as error:
+        raise PagetagError(f"{path}: {_problem(error, table)}") from None
+
+
+def _inline(value: object) -> str:
+    """On one line, so that the rules are not lost among long lists."""
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {_inline(entry)}" for key, entry in value.items()) + " }"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_inline, value))}]"
+    return tomli_w.dumps({"x": value}).removeprefix("x = ").strip()
+
+
+def _table(header: str, values: dict[str, Any]) -> str:
+    lines = [header]
+    for key, value in values.items():
+        alone = key in ("caption", "before") and isinstance(value, tuple) and len(value) == 1
+        name = key if key.isascii() else _inline(key)
+        lines.append(f"{name} = {_inline(value[0] if alone else value)}")
+    return "\n".join(lines) + "\n"
+
+
+def write_wrapper(path: Path, wrapper: Wrapper) -> None:
+    fields = {
+        name: {"type": field.type}
+        | field.model_dump(include={"many", "core", "aliases"}, exclude_defaults=True)
+        for name, field in wrapper.fields.items()
+    }
+    tables = [_table(HEADER, {"version": FORMAT_VERSION, "kind": wrapper.kind})]
+    tables.append(_table("[fields]", fields))
+    for template in wrapper.templates:
+        keys = template.model_dump(exclude={"rules"}, exclude_defaults=True)
+        tables.append(_table("[[templates]]", keys))
+        for rule in template.rules:
+            keys = rule.model_dump(exclude_defaults=True)
+            tables.append(_table("[[templates.rules]]", keys | {"agreement": rule.agreement}))
+    write_text(path, "\n".join(tables))

@@ -1,0 +1,59 @@
+"""Which template a page has. A template lists landmarks, and its pages show half of them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from lxml import etree
+
+from ...data.page import Page
+from .format import Template
+from .reading import select
+
+FITS = 0.5
+
+_classes = etree.XPath("/descendant::*/@class", smart_strings=False)
+_ids = etree.XPath("/descendant::*/@id", smart_strings=False)
+_texts = etree.XPath("/descendant::text()", smart_strings=False)
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    """What one page shows, each kind gathered when a template first asks for it."""
+
+    page: Page
+
+    @cached_property
+    def markup(self) -> set[str]:
+        """Class names and ids, written as in CSS."""
+        classes = set(" ".join(set(_classes(self.page.root))).split())
+        return {f".{name}" for name in classes} | {f"#{name}" for name in _ids(self.page.root)}
+
+    @cached_property
+    def phrases(self) -> set[str]:
+        """Whole text nodes, such as captions and menu entries."""
+        return set(map(str.strip, _texts(self.page.root)))
+
+    def fit(self, template: Template) -> float:
+        """From 0 to 1: the share of the template's markup or of its phrases, whichever is less."""
+        if not self._allows(template):
+            return 0.0
+        share = _share(template.markup, self.markup) if template.markup else 1.0
+        if template.phrases and share >= FITS:
+            share = min(share, _share(template.phrases, self.phrases))
+        return share
+
+    def resemblance(self, template: Template) -> float:
+        """High for a changed template too, which keeps either its markup or its phrases."""
+        if not self._allows(template):
+            return 0.0
+        return max(_share(template.markup, self.markup), _share(template.phrases, self.phrases))
+
+    def _allows(self, template: Template) -> bool:
+        document = self.page.document
+        if template.sites and document.url and document.site not in template.sites:
+            return False
+        return not template.when or bool(select(template.when, self.page.root))
+
+
+def _share(wanted: tuple[str, ...], shown: set[str]) -> float:
+    return sum(landmark in shown for landmark in wanted) / len(wanted) if wanted else 0.0

@@ -1,0 +1,67 @@
+"""The types of fields that no config describes, judged from their values."""
+
+import re
+from collections.abc import Sequence
+
+import pydantic
+
+from ...data.config import OTHER, Config, Field, FieldType
+from ...data.errors import PagetagError, first_problem
+from ...data.labelled import LabelledPage
+from ...data.locale import Locale
+from ...data.values import normalise
+from ...data.words import letters
+
+LONG_TEXT = 300
+SHORT = 24
+
+
+def _is_of_type(kind: FieldType, text: str) -> bool:
+    """Stricter than `normalise`, which finds a date in "2010 Audi A6"."""
+    value, words = normalise(kind, text, Locale()), re.findall(r"[^\W\d_]+", text)
+    if value is None or len(text) > SHORT:
+        return False
+    if kind == "price":
+        marked = re.search(r"[$¢£¥€₩₹₽₴￥元円]", text) or (isinstance(value, dict) and value["currency"])
+        return bool(marked) and len(words) <= 1
+    if kind == "date":
+        # A month must show, and the year in full.
+        return len(str(value)) > 4 and str(value)[:4] in text and not text.isdigit() and len(words) <= 3
+    return len(letters(text)) in (10, 13)
+
+
+def guess_type(values: Sequence[str]) -> FieldType:
+    """Never `integer`: codes that look like numbers would lose their zeros, or fail on a letter."""
+    kinds: tuple[FieldType, ...] = ("isbn", "price", "date")
+    for kind in kinds:
+        if values and sum(_is_of_type(kind, text) for text in values) >= 0.9 * len(values):
+            return kind
+    return "long_text" if sum(map(len, values)) > LONG_TEXT * len(values) else "text"
+
+
+def config_for(pages: Sequence[LabelledPage], known: Config) -> Config:
+    """`known` if it has all the labelled fields; else those, with guessed types for the new ones.
+
+    A new field with several values is many for now. They may be alternatives: see `teaching`.
+    """
+    values: dict[str, list[list[str]]] = {}
+    for page in pages:
+        for labels in (page.fields, *page.records):
+            for name, texts in labels.items():
+                values.setdefault(name, []).append(texts)
+    if values.keys() <= known.fields.keys():
+        return known
+    fields = {name: spec for name, spec in known.fields.items() if name in values}
+    related = 2 * len(fields) > len(values)
+    for name, lists in values.items():
+        if name not in fields:
+            kind = guess_type([text for texts in lists for text in texts])
+            many = kind != "long_text" and any(len(set(texts)) > 1 for texts in lists)
+            fields[name] = Field(type=kind, many=many)
+    kinds = (page.kind.removesuffix("_list") for page in pages if page.kind not in (None, OTHER) and page.kind)
+    try:
+        kind = next(kinds, known.kind if related else "item")
+        return Config(kind=kind, fields=fields if related else {name: fields[name] for name in values})
+    except pydantic.ValidationError as error:
+        cause = first_problem(error).partition(".[key]")[0]
+        raise PagetagError(f"{cause}: a name has only letters, digits and _") from None

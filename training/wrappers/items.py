@@ -1,0 +1,113 @@
+"""Finding the element that each item of a list page has, from the items' labelled values."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...data.config import Config
+from ...data.labelled import Labels
+from ...model.wrappers.boundaries import Range
+from ...model.wrappers.reading import Scope, item_scopes
+from . import paths
+from .examples import Example, Lesson
+
+SUGGESTING_PAGES, SUGGESTING_RECORDS, LEVELS_UP, MOST_PATHS = 3, 4, 9, 150
+# Enough to choose rules by; more would only take time.
+MOST_EXAMPLES = 120
+
+Places = dict[str, list[Range]]
+
+
+@dataclass(frozen=True)
+class _Listing:
+    """A list page's records that have the leading field, and where their values stand."""
+
+    lesson: Lesson
+    records: list[tuple[Labels, Places]]
+    lead: str
+
+    def extent(self, scope: Scope) -> Range | None:
+        numbers, extents = self.lesson.numbers, self.lesson.extents
+        members = [extents.get(numbers.get(member, -1)) for member in scope.members or ()]
+        if not (known := [extent for extent in members if extent]):
+            return None
+        nodes = self.lesson.page.layout.nodes
+        end, at = max(known)[1], self.lesson.page.layout.node_at(max(known)[1] - 1) + 1
+        while at < len(nodes) and nodes[at].is_tail and scope.holds(nodes[at].holder):
+            end, at = nodes[at].end, at + 1
+        return min(known)[0], end
+
+    def examples(self, xpath: str) -> list[Example]:
+        """An example for each item. Each record goes to the first free item that shows its lead."""
+        scopes = item_scopes(self.lesson.page.root, xpath)
+        spread = [(scope, extent) for scope in scopes if (extent := self.extent(scope))]
+        ends = [extent[1] for _, extent in spread]
+        paired: dict[int, Example] = {}
+        for labels, places in self.records:
+            options = []
+            for start, end in places[self.lead]:
+                at = bisect_left(ends, end)
+                if at < len(spread) and at not in paired and spread[at][1][0] <= start:
+                    options.append((at, _inside(places, spread[at][1])))
+            if options:
+                at, inside = max(options, key=lambda option: sum(map(bool, option[1].values())))
+                paired[at] = Example(self.lesson, spread[at][0], labels, inside)
+        return [paired.get(at) or Example(self.lesson, scope) for at, (scope, _) in enumerate(spread)]
+
+
+def _inside(places: Places, extent: Range) -> Places:
+    low, high = extent
+    return {name: [(a, b) for a, b in at if low <= a and b <= high] for name, at in places.items()}
+
+
+def _suggestions(listing: _Listing) -> dict[str, float]:
+    lesson, costs = listing.lesson, dict[str, float]()
+    layout = lesson.page.layout
+    for _, places in listing.records[:SUGGESTING_RECORDS]:
+        for start, _ in places[listing.lead][:3]:
+            element = layout.elements[layout.nodes[layout.node_at(start)].element]
+            for outer in [element, *element.iterancestors()][:LEVELS_UP]:
+                for path in paths.by_markup(outer, lesson.scope, ("item", "result", "product")):
+                    costs[path.xpath] = path.cost
+    return costs
+
+
+def _merit(listing: _Listing, xpath: str) -> float:
+    """High if the items hold the records' values, one record each, and there are no others."""
+    examples = listing.examples(xpath)
+    paired = [example for example in examples if example.labels]
+    wanted = sum(bool(at) for _, places in listing.records for at in places.values())
+    held = sum(bool(at) for example in paired for at in example.places.values())
+    if not paired:
+        return 0.0
+    # An item that is whole in its own element needs no rule that reaches into its siblings.
+    own = 0
+    for example in paired:
+        extent = listing.lesson.extents.get(listing.lesson.numbers[example.scope.element], (0, 0))
+        own += sum(map(bool, _inside(example.places, extent).values()))
+    # Labels may stop after the first few items, so unpaired ones further on count for little.
+    last = examples.index(paired[-1]) + 1
+    purity = len(paired) / (last + 0.2 * (len(examples) - last))
+    return (20 * held + 3 * own) / wanted + 20 * len(paired) / len(listing.records) + 8 * purity
+
+
+def find_items(lessons: Sequence[Lesson], config: Config) -> tuple[str, list[Example]] | None:
+    """The XPath of the items, and examples to learn their fields from, labelled ones first."""
+    labelled = {name for lesson in lessons for r in lesson.records for name in r if r[name]}
+    lead = next((name for name in config.fields if name in labelled), config.lead_field)
+    listings = []
+    for lesson in lessons:
+        records = [(labels, lesson.places(labels, config)) for labels in lesson.records]
+        listings.append(_Listing(lesson, [r for r in records if r[1].get(lead)], lead))
+    taught = [listing for listing in listings if listing.records][:SUGGESTING_PAGES]
+    costs = {xpath: cost for one in taught for xpath, cost in _suggestions(one).items()}
+    merits = {
+        xpath: sum(_merit(listing, xpath) for listing in taught) / len(taught) - costs[xpath]
+        for xpath in sorted(costs, key=costs.__getitem__)[:MOST_PATHS]
+    }
+    if not merits:
+        return None
+    best = max(merits, key=merits.__getitem__)
+    examples = [example for listing in listings for example in listing.examples(best)]
+    known = [example for example in examples if example.labels][:MOST_EXAMPLES]
+    return best, known + [example for example in examples if not example.labels][: MOST_EXAMPLES // 2]

@@ -1,0 +1,64 @@
+"""Choosing what tells a template's pages from all others: markup and phrases that all of them have."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+from ...model.wrappers.matching import Landmarks
+from .cuts import has_colon, is_caption
+from .examples import Example, Lesson
+
+ON_NEARLY_ALL = 0.9
+MOST_MARKUP, MOST_PHRASES = 32, 16
+
+Mark = tuple[str, int]  # a landmark, and where in the page's text it stands
+
+
+def _markup(lesson: Lesson) -> Iterator[Mark]:
+    for at, (start, _) in lesson.extents.items():
+        element = lesson.page.layout.elements[at]
+        names = [f".{name}" for name in element.get("class", "").split()]
+        for name in [*names, f"#{element.get('id', '')}"]:
+            if 1 < len(name) <= 40 and not re.search(r"\d{3}", name):
+                yield name, start
+
+
+def _phrases(lesson: Lesson, only_captions: bool) -> Iterator[Mark]:
+    layout = lesson.page.layout
+    for node in layout.nodes:
+        raw = ((node.holder.tail if node.is_tail else node.holder.text) or "").strip()
+        plain = len(raw) > 1 and raw.isprintable() and is_caption(raw)
+        if plain and (not only_captions or has_colon(layout, node)):
+            yield raw, node.start
+
+
+def _chosen(marks: Iterator[Mark], values: list[int], usable: Callable[[str], bool], most: int) -> tuple[str, ...]:
+    """Mostly those near the values, since a site's other pages share its header and footer."""
+    distances: dict[str, int] = {}
+    for mark, start in marks:
+        if usable(mark):
+            distance = min((abs(start - value) for value in values), default=0)
+            distances[mark] = min(distance, distances.get(mark, distance))
+    ranked = sorted(distances, key=distances.__getitem__)
+    near, far = ranked[: most * 2 // 3], ranked[most * 2 // 3 :]
+    wanted = most - len(near)
+    return tuple(sorted(near + far[:: max(len(far) // wanted, 1)][:wanted]))
+
+
+def landmarks_of(
+    lessons: Sequence[Lesson], examples: Sequence[Example], values: set[str]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The markup and the phrases of `lessons`. None of `values` is a phrase, however common."""
+    shown = [Landmarks(lesson.page) for lesson in lessons]
+    markup = Counter(mark for page in shown for mark in page.markup)
+    phrases = Counter(mark for page in shown for mark in page.phrases if mark not in values)
+    enough = ON_NEARLY_ALL * len(lessons)
+    lesson = next(example.lesson for example in examples if example.labels)
+    own = [example for example in examples if example.lesson is lesson][:10]
+    starts = [found[0][0] for example in own for found in example.places.values() if found]
+    # One page alone cannot show which of its phrases are the template's.
+    found = _phrases(lesson, only_captions=len(lessons) == 1)
+    return (
+        _chosen(_markup(lesson), starts, lambda mark: markup[mark] >= enough, MOST_MARKUP),
+        _chosen(found, starts, lambda mark: phrases[mark] >= enough, MOST_PHRASES),
+    )
