@@ -72,6 +72,9 @@ class Lesson:
         spans = align_labels(self.page, labels, config).spans
         return {name: [self.page.words.offsets(*at) for at in found] for name, found in spans.items()}
 
+    def example(self, config: Config) -> "Example":
+        return Example(self, self.scope, self.fields, self.places(self.fields, config))
+
 
 @dataclass(frozen=True, eq=False)
 class Example:

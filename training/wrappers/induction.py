@@ -38,7 +38,7 @@ def induce(name: str, lessons: Sequence[Lesson], config: Config, exact: bool) ->
     if any(lesson.records for lesson in lessons):
         items, examples = find_items(lessons, config) or (None, [])
     else:
-        examples = [Example(one, one.scope, one.fields, one.places(one.fields, config) if one.fields else {}) for one in lessons]
+        examples = [lesson.example(config) for lesson in lessons]
     labels = [labels for lesson in lessons for labels in (lesson.fields, *lesson.records)]
     wanted = [key for key in config.fields if any(one.get(key) for one in labels)]
     attempts = {key: choose(examples, key, config.fields[key], exact) for key in wanted}

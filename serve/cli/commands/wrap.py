@@ -1,0 +1,159 @@
+"""`pagetag wrap`: learn rules for each template among the pages."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..options import ConfigOption, Device, DeviceOption, EncodingOption, ModelOption
+from ..terminal import progress_bar, say, warn
+
+if TYPE_CHECKING:
+    from ....data.page import Page
+    from ....model.wrappers.format import Wrapper
+    from ....training.wrappers.teaching import Course
+
+SOME_PAGES_FAILED = 1
+DEFAULT_MODEL = "book"
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(wrap)
+
+
+def wrap(
+    inputs: Annotated[
+        list[str], typer.Argument(metavar="INPUT...", help="Pages or folders, of any templates.")
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE.toml", help="The wrapper to write.")
+    ],
+    labels: Annotated[
+        Path | None,
+        typer.Option(metavar="LABELS.jsonl", help="Learn from these example values; no model."),
+    ] = None,
+    discover: Annotated[
+        bool, typer.Option("--discover", help="Learn the fields from the pages' own captions.")
+    ] = False,
+    model: ModelOption = DEFAULT_MODEL,
+    config: ConfigOption = None,
+    kind: Annotated[
+        str | None, typer.Option(help="Have the tagger take every page to be of this kind.")
+    ] = None,
+    sample: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Learn each template from N of its pages.")
+    ] = 50,
+    clusters: Annotated[
+        Path | None, typer.Option(metavar="FILE.jsonl", help="Also write each page's cluster.")
+    ] = None,
+    device: DeviceOption = Device.auto,
+    encoding: EncodingOption = None,
+) -> None:
+    """Learn a wrapper: fast, readable rules for each template among the pages."""
+    from ....data.config import load_config
+    from ....data.corpus import read_corpora
+    from ....data.errors import PagetagError
+    from ....model.wrappers.format import write_wrapper
+    from ....training.wrappers.teaching import Course
+
+    if labels and discover:
+        raise PagetagError("--labels and --discover are two ways to teach: choose one")
+    if (labels or discover) and (model != DEFAULT_MODEL or kind):
+        raise PagetagError("--labels and --discover use no model: leave out --model and --kind")
+    if config and not (labels or discover):
+        raise PagetagError("a model brings its own fields: --config goes with --labels or --discover")
+    if output.suffix.lower() != ".toml" or output.is_dir():
+        raise PagetagError(f"{output}: a wrapper is a TOML file; name one that ends in .toml")
+    if clusters and (clusters.is_dir() or (labels and clusters.resolve() == labels.resolve())):
+        raise PagetagError(f"{clusters}: name another file for --clusters")
+    pages, known = _Pages(inputs, encoding), load_config(config or DEFAULT_MODEL)
+    with progress_bar() as progress:
+        course = Course(sample, progress, warn)
+        try:
+            if labels:
+                labelled = read_corpora([labels], known)
+                if not any(page.fields or page.records for page in labelled):
+                    raise PagetagError(f"{labels}: no line has fields or records to learn from")
+                wrapper = course.by_labels(pages, labelled, known, guess=not config)
+            elif discover:
+                wrapper = course.by_captions(pages, known)
+            else:
+                from ....model.loading import load
+
+                wrapper = course.by_tagger(pages, load(model, device=device.value, kind=kind))
+        finally:
+            if clusters and pages.finished:
+                _write_clusters(clusters, course)
+    write_wrapper(output, wrapper)
+    _report(wrapper, course, output, suggest=bool(labels))
+    if pages.failed:
+        raise typer.Exit(SOME_PAGES_FAILED)
+
+
+@dataclass
+class _Pages:
+    """The readable pages of the inputs. The others are reported as they are met."""
+
+    inputs: list[str]
+    encoding: str | None
+    failed: int = 0
+    finished: bool = False
+
+    def __iter__(self) -> Iterator["Page"]:
+        from ....data.document import Document
+        from ....data.errors import PageError, PagetagError
+        from ....data.page import MAX_WORDS, parse
+        from ....data.sources import read_sources
+
+        read = 0
+        for source in read_sources(self.inputs, encoding=self.encoding):
+            try:
+                if not isinstance(source, Document):
+                    raise PageError(source.error)
+                page = parse(source)
+                if len(source.content) > MAX_WORDS:  # meet the limit now, not while learning
+                    len(page.words)
+            except PageError as error:
+                self.failed += 1
+                say(f"error: {source.source}: {error}")
+                continue
+            read += 1
+            yield page
+        if not read:
+            raise PagetagError(f"{self.inputs[0]}: no web pages found that can be read")
+        self.finished = True
+
+
+def _write_clusters(path: Path, course: "Course") -> None:
+    from ....data.files import write_text
+
+    clusters = enumerate(course.clustering.clusters(), 1)
+    numbers = {at: number for number, cluster in clusters for at in cluster.members}
+    sources = enumerate(course.clustering.sources)
+    rows = ({"source": source, "cluster": numbers[at]} for at, source in sources)
+    write_text(path, "".join(f"{json.dumps(row)}\n" for row in rows))
+
+
+def _report(wrapper: "Wrapper", course: "Course", output: Path, suggest: bool) -> None:
+    clusters = course.clustering.clusters()
+    say(f"pages: {len(course.clustering.sources):,}; clusters: {len(clusters):,}")
+    for template in wrapper.templates:
+        say(f"template '{template.name}': {course.sizes[template.name]:,} pages")
+        width = max(len(rule.field) for rule in template.rules)
+        shown = set()
+        for rule in template.rules:
+            if rule.field not in shown:
+                shown.add(rule.field)
+                say(f"  {rule.field:<{width}}  {rule.agreement:4.0%}  {rule.example}")
+    if untaught := [cluster for cluster in clusters if cluster not in course.taught]:
+        count = sum(len(cluster.members) for cluster in untaught)
+        first = course.clustering.sources[untaught[0].members[0]]
+        warn(f"pages in clusters that got no template: {count:,}, such as {first}")
+    if suggest and (doubtful := course.to_label()):
+        say("The candidate rules disagree on these pages. Label them next:")
+        for source, fields in doubtful.items():
+            say(f"  {source} ({', '.join(fields)})")
+    say(f"Wrote {output}. Use it with: pagetag extract INPUT... --wrapper {output}")

@@ -1,0 +1,111 @@
+"""Fields from a template's own captions: the `caption: value` pairs that recur on its pages."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from ...data.config import Config, Field
+from ...data.labelled import Labels
+from ...data.layout import Layout, TextNode
+from ...data.locale import Locale
+from ...data.page import Page
+from ...data.values import normalise
+from ...data.words import fold, letters
+from .cuts import is_caption
+from .fields import guess_type
+
+LEAST_SHARE = 0.3
+MOST_FIELDS, MOST_CAPTION_WORDS, LONGEST_VALUE = 30, 4, 300
+# On this many pages, a value that never changes is the site's own, such as its phone number.
+ENOUGH_TO_VARY = 5
+# More often than this on one page, a caption belongs to a list, such as of recommendations.
+MOST_REPEATS = 2
+
+_MARKED = re.compile(r"([^:：]{1,40}?) ?[:：](?!//|\d\d\b(?<=\d:\d\d)) ?(.*)")
+_MENUS = ("nav", "footer", "select", "button")
+
+
+def _names_a_row(layout: Layout, node: TextNode) -> bool:
+    """A caption needs no colon in a <dt>, or in the first of a row's two cells."""
+    element = layout.elements[node.element]
+    cells = (e for e in (element, *element.iterancestors()) if e.tag in ("dt", "th", "td"))
+    if (cell := next(cells, None)) is None or (row := cell.getparent()) is None:
+        return False
+    return cell.tag == "dt" or (len(row) == 2 and row[0] is cell and row[1].tag == "td")
+
+
+def _is_near(layout: Layout, caption: TextNode, value: TextNode) -> bool:
+    top, element = layout.common_ancestor(caption.element, value.element), caption.element
+    for _ in range(3):
+        element = element if element == top else layout.parents[element]
+    return element == top and layout.elements[top].tag not in ("dl", "table", "tbody", "ul") or (
+        layout.elements[top].tag == "dl" and layout.elements[value.element].tag != "dt"
+    )
+
+
+def _pairs(layout: Layout) -> Iterator[tuple[str, str]]:
+    lines = [list(nodes) for _, nodes in groupby(layout.nodes, key=lambda node: node.line)]
+    texts = [layout.text[line[0].start : line[-1].end] for line in lines]
+    for at, (line, text) in enumerate(zip(lines, texts, strict=True)):
+        marked = _MARKED.fullmatch(text)
+        caption, value = marked.groups() if marked else (text, "")
+        if not is_caption(caption) or len(caption.split()) > MOST_CAPTION_WORDS:
+            continue
+        element = layout.elements[line[0].element]
+        in_link = element.tag == "a" and len(line) == 1
+        if in_link or next(element.iterancestors(*_MENUS), None) is not None:
+            continue
+        if not value and at + 1 < len(lines) and (marked or _names_a_row(layout, line[0])):
+            below = texts[at + 1]
+            if _is_near(layout, line[0], lines[at + 1][0]) and not below.endswith((":", "：")):
+                value = below
+        if letters(value) and len(value) <= LONGEST_VALUE:
+            yield caption, value
+
+
+def _field_name(caption: str, known: Config) -> str:
+    """The config's field that has this caption, or else the caption itself as a name."""
+    for name, spec in known.fields.items():
+        captions = (text for texts in spec.captions.values() for text in texts)
+        if letters(caption) in map(letters, (name, *spec.aliases, *captions)):
+            return name
+    words = re.findall(r"\w+", fold(caption))
+    name = ("_" if caption.isascii() or max(map(len, words)) > 1 else "").join(words)
+    return f"_{name}" if name[0].isdigit() else name
+
+
+def discover(pages: Sequence[Page], known: Config) -> list[Labels]:
+    """For each page, the values of the captions that recur across all of them."""
+    found: list[Labels] = []
+    columns: dict[str, list[str]] = defaultdict(list)
+    for page in pages:
+        captioned: Labels = defaultdict(list)
+        for caption, value in _pairs(page.layout):
+            captioned[caption].append(value)
+        labels: Labels = {}
+        for caption, values in captioned.items():
+            if len(set(values)) <= MOST_REPEATS:
+                labels.setdefault(_field_name(caption, known), values[:1])
+        found.append(labels)
+        for name, values in labels.items():
+            columns[name] += values
+    least = max(LEAST_SHARE * len(pages), min(len(pages), 2))
+    recurring = [
+        name
+        for name, values in columns.items()
+        if len(values) >= least and (len(set(values)) > 1 or len(values) < ENOUGH_TO_VARY)
+    ]
+    kept = set(sorted(recurring, key=lambda name: -len(columns[name]))[:MOST_FIELDS])
+    return [{name: labels.get(name, []) for name in recurring if name in kept} for labels in found]
+
+
+def discovered_fields(found: Sequence[Labels], known: Config) -> dict[str, Field]:
+    """A field of the config keeps its type where the values bear it out."""
+    fields = {}
+    for name in dict.fromkeys(name for labels in found for name in labels):
+        values = [value for labels in found for value in labels.get(name, [])]
+        spec = known.fields.get(name)
+        fits = spec and sum(normalise(spec.type, text, Locale()) is not None for text in values)
+        fields[name] = spec if spec and fits == len(values) else Field(type=guess_type(values))
+    return fields

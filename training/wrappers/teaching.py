@@ -1,0 +1,244 @@
+"""The three ways to teach a wrapper: by a tagger, by labelled pages, and by the pages' captions."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+
+from ...data.align import align_labels
+from ...data.config import Config
+from ...data.document import Document
+from ...data.errors import PagetagError
+from ...data.labelled import LabelledPage, Labels
+from ...data.page import Page, parse
+from ...data.values import person_names
+from ...model.extractor import Extractor
+from ...model.wrappers.extractor import WrapperExtractor
+from ...model.wrappers.format import Template, Wrapper
+from .clustering import Cluster, Clustering
+from .discovery import discover, discovered_fields
+from .examples import Lesson, lesson_from
+from .fields import config_for
+from .induction import Induced, induce
+from .selection import choose
+
+SAMPLE_SIZE = 50
+MOST_TO_LABEL = 5
+# Of a cluster's pages, the share that a tagger must give a kind before that gets a template.
+LEAST_KIND_SHARE = 0.2
+
+
+@dataclass
+class Course:
+    """One run of teaching: call one of the `by_` methods, and then read what it noted."""
+
+    sample_size: int = SAMPLE_SIZE
+    progress: Callable[[str, int, int], None] = lambda stage, done, total: None
+    warn: Callable[[str], None] = lambda message: None
+    templates: list[Template] = field(default_factory=list)
+    # How many pages of the input each template's cluster has.
+    sizes: dict[str, int] = field(default_factory=dict)
+    taught: set[Cluster] = field(default_factory=set)
+    doubts: dict[str, dict[str, float]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.clustering = Clustering(self.sample_size)
+
+    def by_tagger(self, pages: Iterable[Page], tagger: Extractor) -> Wrapper:
+        config = tagger.config
+        for cluster, sample in self._samples(pages, "Learning from the tagger"):
+            said = list(zip(sample, tagger.read(sample), strict=True))
+            kinds = Counter(r.kind for _, r in said if r.error is None and (r.spans or r.items))
+            first = len(self.templates)
+            for kind, count in kinds.most_common():
+                # The tagger takes some pages for another kind; the rules so far read those.
+                said = [pair for pair in said if not self._reads(pair[0], config, first)]
+                lessons = [
+                    lesson_from(page, result, config) if result.kind == kind else Lesson(page)
+                    for page, result in said
+                ]
+                taught = sum(bool(lesson.fields or lesson.records) for lesson in lessons)
+                if taught and min(count, taught) >= LEAST_KIND_SHARE * len(sample):
+                    self._learn(cluster, lessons, config, exact=False)
+        return self._wrapper(
+            config,
+            f"the model '{tagger.name}' finds no {config.kind} that rules agree on: "
+            "teach it with --labels or --discover",
+        )
+
+    def by_labels(
+        self, pages: Iterable[Page], labelled: Sequence[LabelledPage], known: Config, guess: bool
+    ) -> Wrapper:
+        """With `guess`, fields that `known` lacks are learned too, and their types guessed."""
+        lessons = self._lessons(pages, [one for one in labelled if one.fields or one.records])
+        used = [one for one, _ in lessons.values()]
+        config = config_for(used, known) if guess else known
+        self._check(list(lessons.values()), config)
+        groups = []
+        for cluster in self.clustering.clusters():
+            own = [lessons[at][1] for at in cluster.members if at in lessons]
+            groups += [(cluster, own)] if own else []
+        config = _settled(config, known, groups[0][1])
+        labelled_sources = {lesson.page.document.source for _, lesson in lessons.values()}
+        for done, (cluster, own) in enumerate(groups):
+            self.progress("Learning from the labels", done, len(groups))
+            others = [Lesson(page) for page in _parsed(cluster.sample, labelled_sources)]
+            singles = [Lesson(one.page, one.fields) for one in own if any(one.fields.values())]
+            lists = [Lesson(one.page, records=one.records) for one in own if one.records]
+            for taught in filter(None, (singles, lists)):
+                induced = self._learn(cluster, taught[: self.sample_size] + others, config, True)
+                for name in induced.unlearned:
+                    source = taught[0].page.document.source
+                    self.warn(f"no rule gives the labelled {name} on pages like {source}")
+        return self._wrapper(config, "no rule gives any of the labelled values")
+
+    def by_captions(self, pages: Iterable[Page], known: Config) -> Wrapper:
+        found = [
+            (cluster, discover(sample, known))
+            for cluster, sample in self._samples(pages, "Looking for captions")
+        ]
+        fields = discovered_fields([labels for _, own in found for labels in own], known)
+        nothing = "no `caption: value` pair recurs on these pages: teach it with --labels"
+        if not fields:
+            raise PagetagError(nothing)
+        related = len(fields.keys() & known.fields.keys()) >= min(3, len(known.fields))
+        config = Config(kind=known.kind if related else "item", fields=fields)
+        for done, (cluster, own) in enumerate(found):
+            self.progress("Learning from the captions", done, len(found))
+            pairs = zip(_parsed(cluster.sample), own, strict=True)
+            lessons = [Lesson(page, _as_values(labels, config)) for page, labels in pairs]
+            self._learn(cluster, lessons, config, exact=True)
+        return self._wrapper(config, nothing)
+
+    def to_label(self) -> dict[str, list[str]]:
+        """The pages on which rules disagree most, with the fields in doubt; no two for one reason."""
+        ranked = sorted(self.doubts.items(), key=lambda pair: -sum(pair[1].values()))
+        varied = {}
+        for source, doubts in ranked:
+            varied.setdefault(frozenset(doubts), (source, list(doubts)))
+        return dict(list(varied.values())[:MOST_TO_LABEL])
+
+    def _samples(self, pages: Iterable[Page], stage: str) -> Iterator[tuple[Cluster, list[Page]]]:
+        """A page that is alone in its template gains nothing from rules, unless all are."""
+        for page in pages:
+            self.clustering.add(page)
+        clusters = self.clustering.clusters()
+        clusters = [cluster for cluster in clusters if len(cluster.members) > 1] or clusters
+        for done, cluster in enumerate(clusters):
+            self.progress(stage, done, len(clusters))
+            yield cluster, _parsed(cluster.sample)
+
+    def _lessons(
+        self, pages: Iterable[Page], labelled: Sequence[LabelledPage]
+    ) -> dict[int, tuple[LabelledPage, Lesson]]:
+        """The labelled pages that are among `pages`, or if none is, all of them; by position."""
+        index = _LabelIndex(labelled)
+        found: dict[int, tuple[LabelledPage, Lesson]] = {}
+
+        def add(page: Page, labels: LabelledPage | None) -> None:
+            at = self.clustering.add(page)
+            if labels:
+                found[at] = labels, Lesson(page, labels.fields, labels.records)
+
+        for page in pages:
+            add(page, index.take(page.document))
+        if not found:
+            for labels in labelled:
+                add(labels.page(), labels)
+        elif len(found) < len(labelled):
+            self.warn(f"{len(labelled) - len(found):,} labelled pages are not among the inputs")
+        return found
+
+    def _check(self, lessons: Sequence[tuple[LabelledPage, Lesson]], config: Config) -> None:
+        names = {name for one, _ in lessons for ls in (one.fields, *one.records) for name in ls}
+        if foreign := sorted(names - config.fields.keys()):
+            self.warn(f"not learned, since the config has no such field: {', '.join(foreign)}")
+        lost: dict[str, list[str]] = defaultdict(list)
+        for _, lesson in lessons[: self.sample_size]:
+            for labels in (lesson.fields, *lesson.records):
+                for name, value in align_labels(lesson.page, labels, config).missing:
+                    lost[name].append(f"{lesson.page.document.source}: {name} '{value[:60]}'")
+        for first, *more in lost.values():
+            others = f", nor are {len(more):,} more of its values" if more else ""
+            self.warn(f"{first} is not in the page's text{others}")
+
+    def _reads(self, page: Page, config: Config, first: int) -> bool:
+        if not (templates := tuple(self.templates[first:])):
+            return False
+        wrapper = Wrapper(kind=config.kind, fields=config.fields, templates=templates)
+        return WrapperExtractor(wrapper).read([page])[0].error is None
+
+    def _learn(
+        self, cluster: Cluster, lessons: Sequence[Lesson], config: Config, exact: bool
+    ) -> Induced:
+        sites = Counter(lesson.page.document.site for lesson in lessons)
+        stem = re.sub(r"[^\w.()-]+", "-", sites.most_common(1)[0][0] or "template")
+        stem += "-list" if any(lesson.records for lesson in lessons) else ""
+        names = (f"{stem}-{n}" if n > 1 else stem for n in range(1, len(self.sizes) + 2))
+        name = next(name for name in names if name not in self.sizes)
+        induced = induce(name, lessons, config, exact)
+        if induced.template:
+            self.templates.append(induced.template)
+            self.sizes[name] = len(cluster.members)
+            self.taught.add(cluster)
+            self.doubts |= induced.doubts
+        return induced
+
+    def _wrapper(self, config: Config, otherwise: str) -> Wrapper:
+        if not self.templates:
+            raise PagetagError(otherwise)
+        used = {rule.field for template in self.templates for rule in template.rules}
+        fields = {name: spec for name, spec in config.fields.items() if name in used}
+        return Wrapper(kind=config.kind, fields=fields, templates=tuple(self.templates))
+
+
+class _LabelIndex:
+    """Finds a page's labels by its file, or for labels kept elsewhere by its URL or its name."""
+
+    def __init__(self, labelled: Sequence[LabelledPage]) -> None:
+        self._by_key: dict[object, list[LabelledPage]] = defaultdict(list)
+        for one in labelled:
+            names = () if one.path.exists() else (one.url, one.path.parts[-2:])
+            for key in (Path(os.path.realpath(one.path)), *filter(None, names)):
+                self._by_key[key].append(one)
+        self._taken: set[Path] = set()
+
+    def take(self, document: Document) -> LabelledPage | None:
+        path = PurePath(document.source)
+        for key in (Path(os.path.realpath(path)), document.url, path.parts[-2:]):
+            found = self._by_key.get(key, [])
+            if len(found) == 1 and found[0].path not in self._taken:
+                self._taken.add(found[0].path)
+                return found[0]
+        return None
+
+
+def _parsed(documents: Iterable[Document], without: Iterable[str] = ()) -> list[Page]:
+    skipped = set(without)
+    return [parse(document) for document in documents if document.source not in skipped]
+
+
+def _as_values(labels: Labels, config: Config) -> Labels:
+    """A caption's whole line is one label, but each person in it is a value."""
+    return {
+        name: [text[a:b] for text in texts for a, b in person_names(text)]
+        if config.fields[name].type == "person"
+        else texts
+        for name, texts in labels.items()
+    }
+
+
+def _settled(config: Config, known: Config, lessons: Sequence[Lesson]) -> Config:
+    """A new field's several labels are alternatives, unless one rule gives them all."""
+    guessed = [name for name, spec in config.fields.items() if spec.many and name not in known.fields]
+    if not guessed:
+        return config
+    examples = [one.example(config) for one in lessons[:8] if one.fields]
+    single = {}
+    for name in guessed if examples else ():
+        choice = choose(examples, name, config.fields[name], exact=True)
+        if not choice or choice.rules[0].agreement < 0.95:
+            single[name] = {"many": False}
+    return config.changed(fields=single)
