@@ -46,17 +46,13 @@ def _captioned(layout: Layout, captions: tuple[str, ...], whole: bool) -> Iterat
 
 
 def _end(rule: Rule, text: str, start: int, end: int) -> int | None:
-    """Marks end the value where they occur. Words must occur, since they say what it is."""
-    if rule.before_last:
-        marks, found = (rule.before_last,), [text.rfind(rule.before_last, start + 1, end)]
-        return _nearest(marks, found, end)
-    return _nearest(rule.before, [text.find(mark, start + 1, end) for mark in rule.before], end)
-
-
-def _nearest(marks: tuple[str, ...], found: list[int], end: int) -> int | None:
-    if present := [at for at in found if at >= 0]:
-        return min(present)
-    return None if marks and all(any(map(str.isalpha, mark)) for mark in marks) else end
+    """A `before` in words must be there, since it says what the value is, as "(Translator)" does."""
+    if rule.before_last and (last := text.rfind(rule.before_last, start + 1, end)) >= 0:
+        end = last
+    if found := [at for mark in rule.before if (at := text.find(mark, start + 1, end)) >= 0]:
+        return min(found)
+    in_words = rule.before and all(any(map(str.isalpha, mark)) for mark in rule.before)
+    return None if in_words else end
 
 
 def _pieces(rule: Rule, text: str, start: int, end: int) -> list[Range]:

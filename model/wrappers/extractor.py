@@ -63,7 +63,7 @@ class WrapperExtractor(Extractor):
         reader, errors = Reader(page), []
         for fit, template in sorted(fits, key=lambda pair: -pair[0]):
             try:
-                if fit >= FITS:
+                if fit:
                     return (self._list if template.items else self._single)(template, reader)
             except Misfit as cause:
                 errors.append(drift.misfit(template, str(cause)))

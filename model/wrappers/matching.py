@@ -1,4 +1,4 @@
-"""Which template a page has. A template lists landmarks, and its pages show half of them."""
+"""Which template a page has. A template lists landmarks, and its pages show most of them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +10,8 @@ from .format import Template
 from .reading import select
 
 FITS = 0.5
+# Markup varies more than wording does, with reviews, offers and the like. Other sites show a tenth.
+LEAST_MARKUP = 0.3
 
 _classes = etree.XPath("/descendant::*/@class", smart_strings=False)
 _ids = etree.XPath("/descendant::*/@id", smart_strings=False)
@@ -34,13 +36,16 @@ class Landmarks:
         return set(map(str.strip, _texts(self.page.root)))
 
     def fit(self, template: Template) -> float:
-        """From 0 to 1: the share of the template's markup or of its phrases, whichever is less."""
+        """The share of the template's landmarks that the page shows; 0 if it is too few."""
         if not self._allows(template):
             return 0.0
-        share = _share(template.markup, self.markup) if template.markup else 1.0
-        if template.phrases and share >= FITS:
-            share = min(share, _share(template.phrases, self.phrases))
-        return share
+        if not template.phrases:
+            share = _share(template.markup, self.markup) if template.markup else FITS
+            return share if share >= FITS else 0.0
+        markup = _share(template.markup, self.markup) if template.markup else 1.0
+        if markup < LEAST_MARKUP or (phrases := _share(template.phrases, self.phrases)) < FITS:
+            return 0.0
+        return (markup + phrases) / 2
 
     def resemblance(self, template: Template) -> float:
         """High for a changed template too, which keeps either its markup or its phrases."""

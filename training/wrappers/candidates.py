@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from ...data.config import Field
-from ...data.layout import TextNode
+from ...data.layout import Layout, TextNode
 from ...data.values import normalise
 from ...data.words import letters
 from ...model.wrappers.boundaries import Range
@@ -47,9 +47,32 @@ def _captions_before(example: Example, start: int) -> Iterator[tuple[TextNode, f
         if not example.scope.holds(layout.elements[node.element]) or passed > 2:
             return
         if is_caption(text) and not any(a < node.end and node.start < b for a, b in values):
-            row_name = layout.elements[node.element].tag in ("th", "dt", "label")
-            yield node, (0.2 if row_name or has_colon(layout, node) else 0.9) + 2.2 * passed
+            yield node, _caption_cost(layout, node) + 2.2 * passed
         passed += 1
+
+
+def _caption_cost(layout: Layout, node: TextNode) -> float:
+    """Without a colon, a text may be just another value that the few examples happen to share."""
+    element, text = layout.elements[node.element], layout.text[node.start : node.end]
+    if element.tag in ("th", "dt", "label") or has_colon(layout, node):
+        return 0.2
+    entry = element.tag in ("a", "li") and len(element) == 0
+    return 0.7 + 2 * entry + 1.5 * any(map(str.isdigit, text)) + 0.2 * len(text.split())
+
+
+def _weighed(path: Path, caption_cost: float) -> Path:
+    doubtful = caption_cost > 2
+    return Path(path.xpath, path.cost + caption_cost, path.positional or doubtful, not doubtful)
+
+
+def _paths_to_text(example: Example, node: TextNode, parents: list[Path], many: bool) -> list[Path]:
+    elements = example.layout.elements
+    steps = paths.text_steps(node, elements[node.element])
+    found = [parent.then(step) for parent in parents for step in steps]
+    for caption, cost in _captions_before(example, node.start):
+        ways = paths.text_after_caption(caption, elements[caption.element], node, example.scope, many)
+        found += [_weighed(path, cost) for path in ways]
+    return found
 
 
 def _paths_to(
@@ -60,8 +83,7 @@ def _paths_to(
     for node, cost in _captions_before(example, whole[0]):
         holder = layout.elements[node.element]
         for path in paths.after_caption(node, holder, target, scope, spec.many):
-            distant = cost > 2
-            yield Path(path.xpath, path.cost + cost, path.positional or distant, not distant)
+            yield _weighed(path, cost)
     for node, label in captions_in_line(layout, start, whole[0], _values(example)):
         holder = layout.elements[node.element]
         yield from paths.around_caption(node, holder, label, target, scope, spec.many)
@@ -92,12 +114,31 @@ def _ways(
         found = list(_paths_to(example, target, whole, place[0], spec, hints))
         yield found, cuts_in(whole)
         if level == 0 and len(nodes) == 1 and whole != (own := (nodes[0].start, nodes[0].end)):
-            steps = paths.text_steps(nodes[0], target)
-            yield [path.then(step) for path in found for step in steps], cuts_in(own)
+            yield _paths_to_text(example, nodes[0], found, spec.many), cuts_in(own)
         if level == 0 and spec.type == "long_text":
             yield [path.then(Path("/p", 0.5)) for path in found], [Cut()]
         if (element := layout.parents[element]) < 0:
             return
+
+
+def _remoteness(example: Example, place: Range, rank: int, hints: Sequence[str]) -> float:
+    """Of a value's occurrences, trust the early one, the heading, and the one under its own name.
+
+    The others are in offers, reviews and menus, which other pages lack or word differently.
+    """
+    layout = example.layout
+    element = layout.elements[layout.nodes[layout.node_at(place[0])].element]
+    in_heading = any(outer.tag == "h1" for outer in (element, *element.iterancestors()))
+    lead_in = letters(layout.text[max(place[0] - 30, 0) : place[0]])
+    named = any(hint in lead_in[-len(hint) - 4 :] for hint in hints)
+    return 0.2 * min(rank, 4) - 0.5 * in_heading - 0.8 * named
+
+
+def _hints(name: str, spec: Field) -> list[str]:
+    """The words that a page may use for the field, in its captions and its markup."""
+    captions = [letters(text) for texts in spec.captions.values() for text in texts]
+    words = [word for hint in (name, *spec.aliases) for word in hint.lower().split("_")]
+    return [word for word in words + captions if len(word) > (3 if word.isascii() else 1)]
 
 
 def _stated(example: Example, name: str, spec: Field) -> Iterator[Rule]:
@@ -123,16 +164,19 @@ def _merged(cuts: dict[Cut, int]) -> Iterator[Cut]:
 
 def candidates(examples: Sequence[Example], name: str, spec: Field) -> list[Candidate]:
     """The paths that most examples suggest, and the cheapest ones, each with its boundaries."""
-    hints = [word for hint in (name, *spec.aliases) for word in hint.lower().split("_") if word[2:]]
+    hints = _hints(name, spec)
     known: dict[str, Path] = {}
     votes: dict[str, int] = defaultdict(int)
     cuts: dict[str, dict[Cut, int]] = defaultdict(lambda: defaultdict(int))
     stated: dict[Rule, None] = {}
     for example in examples:
         suggested: dict[str, dict[Cut, None]] = defaultdict(dict)
-        for place in example.places.get(name, [])[:MOST_OCCURRENCES]:
+        count = len(example.labels[name]) if spec.many else 1
+        for rank, place in enumerate(example.places.get(name, [])[:MOST_OCCURRENCES]):
+            remoteness = _remoteness(example, place, rank // count, hints)
             for found, boundaries in _ways(example, name, spec, place, hints):
                 for path in found if boundaries else ():
+                    path = path._replace(cost=path.cost + remoteness)
                     known[path.xpath] = min(path, known.get(path.xpath, path), key=lambda p: p.cost)
                     suggested[path.xpath] |= dict.fromkeys(boundaries)
         for xpath, offered in suggested.items():

@@ -120,7 +120,8 @@ def cuts_for(
     line_end = whole[1] if spec.type == "long_text" else line_end
     bases = [(Cut(), whole)]
     for node, label in captions_in_line(layout, start, whole[0], values):
-        cost = -0.5 if label.endswith((":", "：")) or has_colon(layout, node) else 0.3
+        marked = label.endswith((":", "：")) or has_colon(layout, node)
+        cost = -0.1 if marked else 0.2 + 0.2 * len(label.split())
         base = Cut().plus(cost, caption=spellings(label, spec.many))
         bases.append((base, (node.start + len(label), line_end)))
     gaps = {text[a[1] : b[0]] for a, b in zip(run, run[1:], strict=False)}

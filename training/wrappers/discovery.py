@@ -36,31 +36,35 @@ def _names_a_row(layout: Layout, node: TextNode) -> bool:
 
 
 def _is_near(layout: Layout, caption: TextNode, value: TextNode) -> bool:
+    """Whether a value is in its caption's row, and not in the next."""
     top, element = layout.common_ancestor(caption.element, value.element), caption.element
     for _ in range(3):
         element = element if element == top else layout.parents[element]
-    return element == top and layout.elements[top].tag not in ("dl", "table", "tbody", "ul") or (
-        layout.elements[top].tag == "dl" and layout.elements[value.element].tag != "dt"
-    )
+    next_row = layout.elements[top].tag in ("table", "tbody", "ul")
+    return element == top and not next_row and not _names_a_row(layout, value)
+
+
+def _is_in_menu(layout: Layout, line: list[TextNode]) -> bool:
+    element = layout.elements[line[0].element]
+    in_link = element.tag == "a" and len(line) == 1
+    return in_link or any(outer.tag in _MENUS for outer in (element, *element.iterancestors()))
 
 
 def _pairs(layout: Layout) -> Iterator[tuple[str, str]]:
     lines = [list(nodes) for _, nodes in groupby(layout.nodes, key=lambda node: node.line)]
     texts = [layout.text[line[0].start : line[-1].end] for line in lines]
+    used = -1
     for at, (line, text) in enumerate(zip(lines, texts, strict=True)):
         marked = _MARKED.fullmatch(text)
         caption, value = marked.groups() if marked else (text, "")
-        if not is_caption(caption) or len(caption.split()) > MOST_CAPTION_WORDS:
+        if at == used or not is_caption(caption) or len(caption.split()) > MOST_CAPTION_WORDS:
             continue
-        element = layout.elements[line[0].element]
-        in_link = element.tag == "a" and len(line) == 1
-        if in_link or next(element.iterancestors(*_MENUS), None) is not None:
-            continue
-        if not value and at + 1 < len(lines) and (marked or _names_a_row(layout, line[0])):
+        if not value and at + 1 < len(lines) and _is_near(layout, line[0], lines[at + 1][0]):
             below = texts[at + 1]
-            if _is_near(layout, line[0], lines[at + 1][0]) and not below.endswith((":", "：")):
-                value = below
-        if letters(value) and len(value) <= LONGEST_VALUE:
+            if _names_a_row(layout, line[0]) or (marked and not _MARKED.fullmatch(below)):
+                value, used = below, at + 1
+        fit = letters(value) and len(value) <= LONGEST_VALUE and not value.endswith((":", "："))
+        if fit and not _is_in_menu(layout, line):
             yield caption, value
 
 
@@ -68,7 +72,8 @@ def _field_name(caption: str, known: Config) -> str:
     """The config's field that has this caption, or else the caption itself as a name."""
     for name, spec in known.fields.items():
         captions = (text for texts in spec.captions.values() for text in texts)
-        if letters(caption) in map(letters, (name, *spec.aliases, *captions)):
+        spellings = set(map(letters, (name, *spec.aliases, *captions)))
+        if letters(caption) in spellings or letters(caption).removesuffix("s") in spellings:
             return name
     words = re.findall(r"\w+", fold(caption))
     name = ("_" if caption.isascii() or max(map(len, words)) > 1 else "").join(words)

@@ -89,6 +89,14 @@ class Example:
     def layout(self) -> Layout:
         return self.lesson.page.layout
 
+    def length(self, xpath: str) -> int:
+        """How much text `xpath` selects."""
+        numbers, extents, total = self.lesson.numbers, self.lesson.extents, 0
+        for node in self.lesson.reader.selected(xpath, self.scope):
+            whole = (0, len(node.strip())) if isinstance(node, str) else extents.get(numbers.get(node, -1))
+            total += whole[1] - whole[0] if whole else 0
+        return total
+
     def lead_in(self, found: Found) -> str:
         """The letters that stand before a value, in its own text node or else in the one before."""
         if (start := self.lesson.offset(found)) is None:

@@ -32,7 +32,7 @@ def _doubts(examples: Sequence[Example], choices: dict[str, Choice]) -> dict[str
     return doubts
 
 
-def induce(name: str, lessons: Sequence[Lesson], config: Config, exact: bool) -> Induced:
+def induce(name: str, lessons: Sequence[Lesson], config: Config, exact: bool, least: float) -> Induced:
     """A list template if the lessons have records. Unlabelled lessons help to choose its rules."""
     items = None
     if any(lesson.records for lesson in lessons):
@@ -41,7 +41,7 @@ def induce(name: str, lessons: Sequence[Lesson], config: Config, exact: bool) ->
         examples = [lesson.example(config) for lesson in lessons]
     labels = [labels for lesson in lessons for labels in (lesson.fields, *lesson.records)]
     wanted = [key for key in config.fields if any(one.get(key) for one in labels)]
-    attempts = {key: choose(examples, key, config.fields[key], exact) for key in wanted}
+    attempts = {key: choose(examples, key, config.fields[key], exact, least) for key in wanted}
     choices = {key: choice for key, choice in attempts.items() if choice}
     unlearned = [key for key in wanted if key not in choices]
     if not choices:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from ...data.config import Config
 from ...data.labelled import Labels
@@ -14,6 +15,7 @@ from .examples import Example, Lesson
 SUGGESTING_PAGES, SUGGESTING_RECORDS, LEVELS_UP, MOST_PATHS = 3, 4, 9, 150
 # Enough to choose rules by; more would only take time.
 MOST_EXAMPLES = 120
+FEW_RECORDS = 5
 
 Places = dict[str, list[Range]]
 
@@ -85,10 +87,18 @@ def _merit(listing: _Listing, xpath: str) -> float:
     for example in paired:
         extent = listing.lesson.extents.get(listing.lesson.numbers[example.scope.element], (0, 0))
         own += sum(map(bool, _inside(example.places, extent).values()))
-    # Labels may stop after the first few items, so unpaired ones further on count for little.
+    merit = (20 * held + 3 * own) / wanted + 20 * len(paired) / len(listing.records)
     last = examples.index(paired[-1]) + 1
-    purity = len(paired) / (last + 0.2 * (len(examples) - last))
-    return (20 * held + 3 * own) / wanted + 20 * len(paired) / len(listing.records) + 8 * purity
+    if len(listing.records) > FEW_RECORDS:
+        return merit + 8 * len(paired) / (last + 0.2 * (len(examples) - last))
+    # A few records are a sample, so more items that are built like theirs are welcome.
+    usual = _build(paired[0])
+    alike = sum(2 * len(usual & _build(one)) > len(usual) for one in examples[last:])
+    return merit + 4 * len(paired) / (len(examples) - alike) + 3 * alike / (alike + len(paired))
+
+
+def _build(example: Example) -> set[tuple[object, str | None]]:
+    return {(inner.tag, inner.get("class")) for inner in islice(example.scope.element.iter(), 60)}
 
 
 def find_items(lessons: Sequence[Lesson], config: Config) -> tuple[str, list[Example]] | None:

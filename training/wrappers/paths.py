@@ -186,6 +186,29 @@ def around_caption(
         yield start.then(Path(way, 0.7 + STEP * ups, telling=True))
 
 
+def _captioned(caption: TextNode, holder: Element, many: bool) -> str:
+    names = spellings(_raw(caption), many)
+    test = f"text()[{_says('', names)}]" if caption.is_tail else _says("text()", names)
+    return f"//{tag_of(holder)}[{test}]"
+
+
+def text_after_caption(
+    caption: TextNode, holder: Element, text: TextNode, scope: Scope, many: bool
+) -> Iterator[Path]:
+    """To bare text that follows the caption's element, straight away or after a line break."""
+    chain, before = chain_to(holder, scope), text.holder
+    while before.tag == "br" and (previous := before.getprevious()) is not None:
+        before = previous
+        if (before.tail or "").strip():
+            return
+    if text.is_tail and before in chain[-3:]:
+        ups = len(chain) - 1 - chain.index(before)
+        way = _captioned(caption, holder, many) + "/.." * ups
+        way += "/following-sibling::text()[normalize-space()][1]"
+        for start in starts(chain[0], scope):
+            yield start.then(Path(way, 1.2 + STEP * ups, telling=True))
+
+
 def after_caption(
     caption: TextNode, holder: Element, target: Element, scope: Scope, many: bool
 ) -> Iterator[Path]:
@@ -200,8 +223,7 @@ def after_caption(
         anchor = f"//{tag}/text()[{_says('', names)}]"
         first = caption.holder.getnext() if caption.is_tail else holder[0]
     else:
-        test = _says("text()", names) if not caption.is_tail else f"text()[{_says('', names)}]"
-        anchor, first = f"//{tag}[{test}]" + "/.." * (len(ups) - 1), ups[0].getnext()
+        anchor, first = _captioned(caption, holder, many) + "/.." * (len(ups) - 1), ups[0].getnext()
     between: list[Element] = []
     while first is not None and first is not downs[0] and len(between) < 20:
         between += [first] if isinstance(first.tag, str) else []

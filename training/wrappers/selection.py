@@ -23,7 +23,10 @@ EXACT_WORTH, TAGGER_WORTH, COVERAGE_WORTH = 100.0, 30.0, 8.0
 # A tagger's silence is weak evidence that a page lacks a field.
 TAGGER_ABSENCE = 0.3
 LEAST_AGREEMENT = 0.45
+MOST_TEXT, MOST_TEXT_OF_MANY = 20_000, 1500
 AMBIGUITY_COST = 2.0
+# How much more than the first rule a spare one may cost.
+SPARE_COST = 2.5
 
 Reading = list[Found]
 
@@ -70,20 +73,26 @@ class _Judge:
     spec: Field
     exact: bool
 
+    def sprawls(self, rule: Rule) -> bool:
+        """Whether it selects too much text to be fast, or for all of it to be values."""
+        limit = MOST_TEXT_OF_MANY if self.spec.many and not rule.caption else MOST_TEXT
+        return any(example.length(rule.xpath) > limit for example in self.examples if rule.xpath)
+
     def trial(self, candidate: Candidate) -> Trial:
         rule, spec = candidate.rule, self.spec
-        readings, credits, ambiguous, selected = [], [], 0, 0
+        readings, credits, ambiguous, selected, length = [], [], 0, 0, 0
         for example in self.examples:
             reader, scope = example.lesson.reader, example.scope
             readings.append(found := reader.read(rule, spec, scope))
             known = self.name in example.labels
             credits.append(example.credit(self.name, spec, found, self.exact) if known else 0.0)
             selected += len(reader.selected(rule.xpath, scope)) if rule.xpath else 0
+            length += example.length(rule.xpath) if rule.xpath and rule.caption else 0
             if found and not spec.many and spec.type != "long_text":
                 every = islice(reader.every(rule, spec, scope), 4)
                 ambiguous += len({letters(one.text) for one in every}) > 1
         ambiguity = ambiguous / max(sum(map(bool, readings)), 1)
-        slowness = min(selected / len(self.examples), 100) * 0.02
+        slowness = min((selected / 50 + length / 1500) / len(self.examples), 2.5)
         cost = candidate.cost + AMBIGUITY_COST * ambiguity + slowness
         return Trial(candidate, readings, credits, ambiguity, cost)
 
@@ -111,6 +120,7 @@ class _Judge:
         """A few examples weed out most candidates; only the rest are run on all."""
         pool = candidates(_spread(suggesting, SUGGESTING), self.name, self.spec)
         few = _Judge(_spread(suggesting, SCREENING), self.name, self.spec, self.exact)
+        pool = [candidate for candidate in pool if not few.sprawls(candidate.rule)]
         screened = [trial for trial in map(few.trial, pool) if any(trial.credits)]
         screened.sort(key=lambda trial: -few.merit([trial]))
         per_path = Counter[str | None]()
@@ -177,6 +187,8 @@ def _spare(judge: _Judge, chain: list[Trial], rivals: list[Trial]) -> Trial | No
     def is_safe(trial: Trial) -> bool:
         if trial.candidate.positional or not trial.candidate.telling or trial.ambiguity > 0.1:
             return False
+        if trial.candidate.rule.after or trial.cost > chain[0].cost + SPARE_COST:
+            return False
         both = [(at, giver) for at in every if trial.gives(at) and (giver := _giver(chain, at))]
         same = sum(trial.answer(at) == giver.answer(at) for at, giver in both)
         spoils = any(trial.readings[at] and not trial.gives(at) for at in gaps)
@@ -197,7 +209,7 @@ def _spare(judge: _Judge, chain: list[Trial], rivals: list[Trial]) -> Trial | No
 
 def _anchors(rule: Rule) -> set[str]:
     named = [*(rule.xpath or "").split("'")[1::2], *rule.caption]
-    return set(map(letters, named)) or {rule.xpath or ""}
+    return {letters(word) for text in named for word in text.split()} or {rule.xpath or ""}
 
 
 def _described(judge: _Judge, trial: Trial) -> Rule:
@@ -215,7 +227,9 @@ def _described(judge: _Judge, trial: Trial) -> Rule:
     )
 
 
-def choose(examples: Sequence[Example], name: str, spec: Field, exact: bool) -> Choice | None:
+def choose(
+    examples: Sequence[Example], name: str, spec: Field, exact: bool, least: float = LEAST_AGREEMENT
+) -> Choice | None:
     """The rules for one field, in the order to try them; None if none agrees with the labels."""
     judge = _Judge(examples, name, spec, exact)
     taught = [example for example in examples if example.labels.get(name)]
@@ -230,7 +244,7 @@ def choose(examples: Sequence[Example], name: str, spec: Field, exact: bool) -> 
         chain = longer
     # One page of many proves nothing when it is a tagger that speaks.
     enough = 0.0 if exact or len(examples) <= 5 else 1.5
-    if judge.agreement(chain) < LEAST_AGREEMENT or sum(chain[0].credits) < enough:
+    if judge.agreement(chain) < least or sum(chain[0].credits) < enough:
         return None
     while len(chain) < MOST_RULES and (spare := _spare(judge, chain, rivals)):
         chain.append(spare)

@@ -14,6 +14,7 @@ from ...data.errors import PagetagError
 from ...data.labelled import LabelledPage, Labels
 from ...data.page import Page, parse
 from ...data.values import person_names
+from ...data.words import letters
 from ...model.extractor import Extractor
 from ...model.wrappers.extractor import WrapperExtractor
 from ...model.wrappers.format import Template, Wrapper
@@ -22,12 +23,14 @@ from .discovery import discover, discovered_fields
 from .examples import Lesson, lesson_from
 from .fields import config_for
 from .induction import Induced, induce
-from .selection import choose
+from .selection import LEAST_AGREEMENT, choose
 
 SAMPLE_SIZE = 50
 MOST_TO_LABEL = 5
 # Of a cluster's pages, the share that a tagger must give a kind before that gets a template.
 LEAST_KIND_SHARE = 0.2
+# Nobody asked for a discovered field, so it is proposed only if rules give it reliably.
+DISCOVERED_AGREEMENT = 0.9
 
 
 @dataclass
@@ -109,7 +112,7 @@ class Course:
             self.progress("Learning from the captions", done, len(found))
             pairs = zip(_parsed(cluster.sample), own, strict=True)
             lessons = [Lesson(page, _as_values(labels, config)) for page, labels in pairs]
-            self._learn(cluster, lessons, config, exact=True)
+            self._learn(cluster, lessons, config, exact=True, least=DISCOVERED_AGREEMENT)
         return self._wrapper(config, nothing)
 
     def to_label(self) -> dict[str, list[str]]:
@@ -171,14 +174,14 @@ class Course:
         return WrapperExtractor(wrapper).read([page])[0].error is None
 
     def _learn(
-        self, cluster: Cluster, lessons: Sequence[Lesson], config: Config, exact: bool
+        self, cluster: Cluster, lessons: Sequence[Lesson], config: Config, exact: bool, least: float = LEAST_AGREEMENT
     ) -> Induced:
         sites = Counter(lesson.page.document.site for lesson in lessons)
         stem = re.sub(r"[^\w.()-]+", "-", sites.most_common(1)[0][0] or "template")
         stem += "-list" if any(lesson.records for lesson in lessons) else ""
         names = (f"{stem}-{n}" if n > 1 else stem for n in range(1, len(self.sizes) + 2))
         name = next(name for name in names if name not in self.sizes)
-        induced = induce(name, lessons, config, exact)
+        induced = induce(name, lessons, config, exact, least)
         if induced.template:
             self.templates.append(induced.template)
             self.sizes[name] = len(cluster.members)
@@ -239,6 +242,10 @@ def _settled(config: Config, known: Config, lessons: Sequence[Lesson]) -> Config
     single = {}
     for name in guessed if examples else ():
         choice = choose(examples, name, config.fields[name], exact=True)
-        if not choice or choice.rules[0].agreement < 0.95:
+        if not choice or len(choice.rules) > 2 or any(
+            {letters(one.text) for one in reading} != set(map(letters, example.labels[name]))
+            for example, reading in zip(examples, choice.readings, strict=True)
+            if name in example.labels
+        ):
             single[name] = {"many": False}
     return config.changed(fields=single)

@@ -1,0 +1,174 @@
+"""Wrappers on SWDE: accuracy by each way of teaching, clustering, and speed beside peers.
+
+    python benchmarks/wrappers.py [labels] [tagger] [clusters] [speed] [--choices 3]
+
+Accuracy is by the corpus's own scorer, on all the pages that did not teach, with no fallback.
+"""
+
+import argparse
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import lxml.html
+
+import pagetag
+from pagetag.data.config import load_config
+from pagetag.data.corpus import read_corpora
+from pagetag.data.labelled import LabelledPage
+from pagetag.data.page import parse
+from pagetag.model.wrappers.extractor import WrapperExtractor
+from pagetag.training.wrappers.clustering import Clustering
+from pagetag.training.wrappers.teaching import Course
+
+TOOLS = Path(__file__).resolve().parents[2] / "shared" / "tools"
+BOOKS = ("book/christianbook", "book/booksamillion")
+CAMERAS = ("camera/amazon", "camera/beachaudio", "camera/buy")
+PARTS = ("labels", "tagger", "clusters", "speed")
+TIMED_PAGES, ROUNDS = 100, 3
+
+Sites = dict[str, list[LabelledPage]]
+
+
+def read_sites(swde: Path) -> Sites:
+    sites: Sites = defaultdict(list)
+    for labels in sorted(swde.glob("*/labels.jsonl")):
+        for page in read_corpora([labels]):
+            sites[f"{labels.parent.name}/{page.site}"].append(page)
+    return sites
+
+
+def divided(pages: Sequence[LabelledPage], count: int, choice: int) -> list[list[LabelledPage]]:
+    """The teaching pages and the rest. Choice 0 is the site's first pages, and others are random."""
+    pages = random.Random(choice).sample(pages, len(pages)) if choice else list(pages)
+    return [pages[:count], pages[count:]]
+
+
+def macro_f1(extractor: pagetag.Extractor, pages: Sequence[LabelledPage]) -> float:
+    rows = [{"path": str(page.path), "site": page.site, "fields": page.fields} for page in pages]
+    results = [result.to_dict() for result in extractor.pipe(page.document() for page in pages)]
+    with tempfile.TemporaryDirectory() as folder:
+        files = Path(folder, "labels.jsonl"), Path(folder, "results.jsonl")
+        for file, lines in zip(files, (rows, results), strict=True):
+            file.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+        command = [sys.executable, TOOLS / "score.py", *files, "--json"]
+        return float(json.loads(subprocess.check_output(command))["macro_f1"])
+
+
+def from_labels(teaching: Sequence[LabelledPage]) -> WrapperExtractor:
+    pages = [page.page() for page in teaching]
+    return WrapperExtractor(Course().by_labels(pages, teaching, load_config("book"), guess=True))
+
+
+def show(name: str, figures: Iterable[float]) -> None:
+    print(f"{name:34}", *(f"{figure:.3f}" for figure in figures), flush=True)
+
+
+def by_labels(sites: Sites, choices: int) -> None:
+    print("Macro F1 from three labelled pages, for each choice of them")
+    for site in (*BOOKS, *CAMERAS):
+        splits = (divided(sites[site], 3, choice) for choice in range(choices))
+        show(site, [macro_f1(from_labels(teaching), rest) for teaching, rest in splits])
+
+
+def by_tagger(sites: Sites, choices: int) -> None:
+    print("Macro F1 from 50 unlabelled pages, for each choice of them; and the tagger's own")
+    tagger = pagetag.load("book")
+    for site in BOOKS:
+        figures = []
+        for choice in range(choices):
+            teaching, rest = divided(sites[site], 50, choice)
+            wrapper = Course().by_tagger((page.page() for page in teaching), tagger)
+            figures.append(macro_f1(WrapperExtractor(wrapper), rest))
+        show(site, figures)
+        show("  the tagger, on the first choice", [macro_f1(tagger, sites[site][50:])])
+
+
+def clusters(sites: Sites) -> None:
+    pages = [(site, page) for site, own in sites.items() for page in own]
+    random.Random(0).shuffle(pages)
+    clustering = Clustering(sample_size=1)
+    for number, (_, page) in enumerate(pages):
+        clustering.add(parse(replace(page.document(), source=f"{number}.html")))
+    found = [{pages[at][0] for at in cluster.members} for cluster in clustering.clusters()]
+    per_site = Counter(site for cluster in found for site in cluster)
+    print(
+        f"{len(pages)} pages of {len(sites)} sites: {len(found)} clusters, "
+        f"{sum(len(cluster) > 1 for cluster in found)} of them mixed, "
+        f"at most {max(per_site.values())} for a site"
+    )
+
+
+def seconds(read: Callable[[bytes], object], pages: Sequence[bytes]) -> float:
+    start = time.process_time()
+    for page in pages:
+        read(page)
+    return (time.process_time() - start) / len(pages)
+
+
+def autoscraper_for(teaching: Sequence[LabelledPage]) -> Callable[[bytes], object]:
+    from autoscraper import AutoScraper
+
+    scraper = AutoScraper()
+    for page in teaching:
+        scraper.build(html=page.path.read_text("utf-8-sig"), wanted_dict=page.fields, update=True)
+    return lambda page: scraper.get_result_exact(html=page.decode("utf-8-sig"), group_by_alias=True)
+
+
+def speed(sites: Sites) -> None:
+    print("Pages per CPU-second from bytes in memory, and the wrapper's rate as a multiple")
+    tagger = pagetag.load("book", threads=1)
+    for site in BOOKS:
+        teaching, rest = divided(sites[site], 3, 0)
+        unlabelled = (page.page() for page in rest[-50:])
+        taught = WrapperExtractor(Course().by_tagger(unlabelled, tagger))
+        fast: dict[str, Callable[[bytes], object]] = {
+            "wrapper, from labels": from_labels(teaching).extract,
+            "wrapper, from the tagger": lambda page, wrapper=taught: list(wrapper.pipe([page])),
+            "bare lxml": lxml.html.fromstring,
+        }
+        # Each round has new pages, so that no cache of values flatters the wrappers.
+        pages = [page.path.read_bytes() for page in rest[: TIMED_PAGES * ROUNDS]]
+        rounds = [pages[at::ROUNDS] for at in range(ROUNDS)]
+        times = [{name: seconds(read, some) for name, read in fast.items()} for some in rounds]
+        rates = {name: ROUNDS / sum(one[name] for one in times) for name in fast}
+        rates["tagger"] = 1 / seconds(tagger.extract, rounds[0])
+        rates["autoscraper"] = 1 / seconds(autoscraper_for(teaching), rounds[0][:20])
+        print(site)
+        for name, rate in rates.items():
+            ratios = (f"{rates[own] / rate:8.2f}" for own in fast if own.startswith("wrapper"))
+            print(f"  {name:26}{rate:7.0f}", *ratios, flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
+    parser.add_argument("--choices", type=int, default=3, help="choices of teaching pages")
+    parser.add_argument("--swde", type=Path, help="where swde_labels.py has unpacked SWDE already")
+    args = parser.parse_args()
+    if unknown := set(args.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    with tempfile.TemporaryDirectory() as folder:
+        if not args.swde:
+            subprocess.run([sys.executable, TOOLS / "swde_labels.py", folder], check=True)
+        sites = read_sites(args.swde or Path(folder, "swde"))
+        parts = args.parts or PARTS
+        if "labels" in parts:
+            by_labels(sites, args.choices)
+        if "tagger" in parts:
+            by_tagger(sites, args.choices)
+        if "clusters" in parts:
+            clusters(sites)
+        if "speed" in parts:
+            speed(sites)
+
+
+if __name__ == "__main__":
+    main()
