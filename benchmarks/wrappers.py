@@ -46,7 +46,7 @@ def read_sites(swde: Path) -> Sites:
 
 
 def divided(pages: Sequence[LabelledPage], count: int, choice: int) -> list[list[LabelledPage]]:
-    """The teaching pages and the rest. Choice 0 is the site's first pages, and others are random."""
+    """The teaching pages and the rest. Choice 0 is the site's first pages; others are random."""
     pages = random.Random(choice).sample(pages, len(pages)) if choice else list(pages)
     return [pages[:count], pages[count:]]
 

@@ -1,15 +1,18 @@
-"""`pagetag.load`: a model, ready to extract."""
+"""`pagetag.load`: a model or a wrapper, ready to extract."""
 
 from os import PathLike
 from pathlib import Path
 
+from ..data.config import Config
 from ..data.errors import PagetagError, require
 from .encoder import Encoder
 from .extractor import Extractor
-from .folder import Model, read_model
+from .folder import Model, model_folder, read_description, read_model
 from .onnx_engine import OnnxEngine
 from .scores import Engine
 from .tagger import Tagger
+from .wrappers.extractor import WrapperExtractor
+from .wrappers.format import read_wrapper
 
 DEVICES = ("auto", "cpu", "cuda")
 
@@ -30,6 +33,8 @@ def torch_engine(model: Model, device: str) -> Engine:
 def load(
     model: str | PathLike[str] = "book",
     *,
+    wrapper: str | PathLike[str] | None = None,
+    fallback: bool = True,
     device: str = "auto",
     kind: str | None = None,
     min_confidence: float = 0.0,
@@ -37,14 +42,40 @@ def load(
 ) -> Extractor:
     """The extractor of a bundled model, or of a folder that `pagetag train` wrote.
 
+    With `wrapper`, a file from `pagetag wrap`, its rules read the pages that they fit, and the
+    model is loaded for the first page that they do not. Without `fallback`, that page is an error.
+
     It runs on the CPU unless `device` is "cuda". `kind` takes every page to be of that kind.
     Values below `min_confidence` are left out. `threads` caps the CPU threads that it uses.
     """
     if device not in DEVICES:
         raise PagetagError(f"unknown device '{device}': use {', '.join(DEVICES)}")
-    stored = read_model(model if isinstance(model, str) else Path(model))
-    if device == "cuda":
-        engine = torch_engine(stored, device)
-    else:
-        engine = OnnxEngine(Encoder(stored.checkpoint, threads), stored.members, threads)
-    return Tagger(stored, engine, kind, min_confidence)
+    model = model if isinstance(model, str) else Path(model)
+
+    def tagger() -> Extractor:
+        stored = read_model(model)
+        if device == "cuda":
+            engine = torch_engine(stored, device)
+        else:
+            engine = OnnxEngine(Encoder(stored.checkpoint, threads), stored.members, threads)
+        return Tagger(stored, engine, kind, min_confidence)
+
+    if wrapper is None:
+        if not fallback:
+            raise PagetagError("--no-fallback needs a wrapper: give --wrapper")
+        return tagger()
+    rules = read_wrapper(Path(wrapper))
+    config = rules.config
+    if fallback:
+        theirs = read_description(model_folder(model)).config
+        if kind not in (None, *theirs.kinds):
+            raise PagetagError(f"unknown kind '{kind}': use {', '.join(theirs.kinds)}")
+        if theirs.kind == config.kind:  # tables need columns for what the tagger adds
+            config = Config(kind=config.kind, fields=theirs.fields | config.fields)
+    return WrapperExtractor(
+        rules,
+        Path(wrapper).name,
+        fallback=tagger if fallback else None,
+        config=config,
+        min_confidence=min_confidence,
+    )

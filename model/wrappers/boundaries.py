@@ -1,6 +1,7 @@
 """Narrowing the text that a rule selects to the values in it."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ...data.config import Field
 from ...data.layout import Layout
@@ -45,13 +46,18 @@ def _captioned(layout: Layout, captions: tuple[str, ...], whole: bool) -> Iterat
             break
 
 
+def is_wording(mark: str) -> bool:
+    """Marks, and the headings of later lines, end a value only on the pages that have them."""
+    return not mark.startswith("\n") and any(map(str.isalpha, mark))
+
+
 def _end(rule: Rule, text: str, start: int, end: int) -> int | None:
-    """A `before` in words must be there, since it says what the value is, as "(Translator)" does."""
+    """A word in `before` must be there, since it says what the value is, as "(Translator)" does."""
     if rule.before_last and (last := text.rfind(rule.before_last, start + 1, end)) >= 0:
         end = last
     if found := [at for mark in rule.before if (at := text.find(mark, start + 1, end)) >= 0]:
         return min(found)
-    in_words = rule.before and all(any(map(str.isalpha, mark)) for mark in rule.before)
+    in_words = rule.before and all(map(is_wording, rule.before))
     return None if in_words else end
 
 
@@ -85,6 +91,17 @@ def _starts(rule: Rule, layout: Layout, whole: bool) -> Iterator[Range]:
             yield at, end if whole else _line_end(text, at, end)
 
 
+def _credit(layout: Layout, start: int, end: int) -> str:
+    """The text, with a semicolon for a comma or space between two links: they are two persons."""
+    text = list(layout.text[start:end])
+    links = [n for n in layout.nodes_in(start, end) if layout.elements[n.element].tag == "a"]
+    for one, other in pairwise(links):
+        gap = layout.text[one.end : other.start]
+        if one.element != other.element and gap and gap.strip() in ("", ",") and one.end >= start:
+            text[one.end - start : one.end - start + 1] = ";" if one.end < end else ""
+    return "".join(text)
+
+
 def cut(rule: Rule, field: Field, layout: Layout) -> Iterator[Range]:
     """The offsets of each value that `rule` leaves of `layout.text`."""
     text = layout.text
@@ -94,6 +111,6 @@ def cut(rule: Rule, field: Field, layout: Layout) -> Iterator[Range]:
         for piece in _pieces(rule, text, start, end):
             low, high = trimmed(text, *piece)
             if field.type == "person" and field.many and (not rule.split or rule.part):
-                yield from ((low + a, low + b) for a, b in person_names(text[low:high]))
+                yield from ((low + a, low + b) for a, b in person_names(_credit(layout, low, high)))
             elif low < high:
                 yield low, high

@@ -65,7 +65,9 @@ class DriftWatch:
         pages = self._read[template.name] + self._refused[template.name]
         if not causes or causes.total() < DRIFTED_SHARE * pages:
             return []
-        return [f"{causes.total():,} of {pages:,} pages have faults ({causes.most_common(1)[0][0]})"]
+        return [
+            f"{causes.total():,} of {pages:,} pages have faults ({causes.most_common(1)[0][0]})"
+        ]
 
     def _vanished(self, template: Template) -> list[str]:
         if template.items or not template.pages:

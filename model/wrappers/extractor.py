@@ -10,6 +10,7 @@ from lxml import etree
 
 from ...data.config import Config, Field
 from ...data.errors import PagetagError
+from ...data.locale import Locale
 from ...data.page import Page
 from ...data.result import Item, Result
 from ..extractor import Extractor
@@ -50,7 +51,9 @@ class WrapperExtractor(Extractor):
             return results
         with self._lock:
             self._fallback = self._fallback or self._load_fallback()
-        for at, tagged in zip(refused, self._fallback.read([pages[at] for at in refused]), strict=True):
+        for at, tagged in zip(
+            refused, self._fallback.read([pages[at] for at in refused]), strict=True
+        ):
             results[at] = replace(tagged, warnings=(str(results[at].error), *tagged.warnings))
         return results
 
@@ -60,10 +63,11 @@ class WrapperExtractor(Extractor):
         for template in templates:
             with self._naming(f"template '{template.name}', when"):
                 fits.append((landmarks.fit(template), template))
-        reader, errors = Reader(page), []
+        errors = []
         for fit, template in sorted(fits, key=lambda pair: -pair[0]):
             try:
                 if fit:
+                    reader = Reader(page, template.locale and Locale(**vars(template.locale)))
                     return (self._list if template.items else self._single)(template, reader)
             except Misfit as cause:
                 errors.append(drift.misfit(template, str(cause)))

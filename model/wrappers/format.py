@@ -70,6 +70,15 @@ class Rule(Section):
         return self
 
 
+class KnownLocale(Section):
+    """How the template's dates and prices are read, in place of what each page declares."""
+
+    language: Annotated[str, StringConstraints(pattern="^[a-z]{2,3}$")] | None = None
+    region: Annotated[str, StringConstraints(pattern="^[A-Z]{2}$")] | None = None
+    currency: Annotated[str, StringConstraints(pattern="^[A-Z]{3}$")] | None = None
+    traditional: bool = False
+
+
 class Template(Section):
     name: Text
     # How many pages taught it.
@@ -78,6 +87,7 @@ class Template(Section):
     items: XPath | None = None
     # The fields that a page may lack without a warning.
     optional: Texts = ()
+    locale: KnownLocale | None = None
     # How its pages are known: see `matching`.
     sites: Texts = ()
     when: XPath | None = None

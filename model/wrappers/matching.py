@@ -27,8 +27,9 @@ class Landmarks:
     @cached_property
     def markup(self) -> set[str]:
         """Class names and ids, written as in CSS."""
-        classes = set(" ".join(set(_classes(self.page.root))).split())
-        return {f".{name}" for name in classes} | {f"#{name}" for name in _ids(self.page.root)}
+        classes = " ".join(set(_classes(self.page.root))).split()
+        ids = " #".join(["", *_ids(self.page.root)])
+        return set(f"{' .'.join(['', *classes])} {ids}".split())
 
     @cached_property
     def phrases(self) -> set[str]:

@@ -1,5 +1,6 @@
 """Applying rules to a page. Only the elements that a rule selects are laid out, for speed."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -18,6 +19,8 @@ from .boundaries import cut
 from .format import Rule, compiled
 
 _NO_LOCALE = Locale()
+_FEW_SPANS = 50
+_PLAIN_PATH = re.compile(r"(?:/[a-z][a-z0-9-]{0,40}(?:\[\d+\])?)+")
 _ANY_TEXT = ("text", "long_text", "person")
 
 
@@ -94,13 +97,23 @@ def _region(node: Any) -> Region:
     return Region(lay_out(node))
 
 
+class _FewPlaces(Places):
+    """libxml2 writes one XPath faster than `Places`, but counts the siblings again for each."""
+
+    def xpath(self, element: etree._Element) -> str:
+        path = element.getroottree().getpath(element)
+        return path if _PLAIN_PATH.fullmatch(path) else super().xpath(element)
+
+
 @dataclass
 class Reader:
-    """Reads one page. It remembers what it has selected, so many rules cost little more than one."""
+    """Reads one page. It remembers what it selects, so many rules cost little more than one."""
 
     page: Page
+    locale: Locale | None = None
     _selected: dict[tuple[Scope, str], list[Any]] = field(default_factory=dict)
     _regions: dict[object, Region] = field(default_factory=dict)
+    _spans: int = 0
     # Shared by the places of all regions, whose XPaths have their first steps in common.
     _steps: dict[etree._Element, str] = field(default_factory=dict)
 
@@ -140,7 +153,8 @@ class Reader:
                     if value is not None:
                         yield Found(region, start, end, value)
                 else:
-                    locale = self.page.locale if spec.type in ("date", "price") else _NO_LOCALE
+                    local = spec.type in ("date", "price")
+                    locale = (self.locale or self.page.locale) if local else _NO_LOCALE
                     value = normalise(spec.type, layout.parts(start, end), locale)
                     yield Found(region, start, end, value)
 
@@ -163,7 +177,9 @@ class Reader:
         spans = []
         for one in found:
             layout = one.region.layout
-            places = Places(layout, _steps=self._steps)
+            self._spans += 1
+            few = self._spans <= _FEW_SPANS
+            places = (_FewPlaces if few else Places)(layout, _steps=self._steps)
             if not one.region.visible:
                 xpath = places.xpath(layout.elements[0])
                 spans.append(Span(one.text, confidence, "metadata", xpath))

@@ -9,7 +9,7 @@ from ...data.config import Field
 from ...data.layout import Layout, TextNode
 from ...data.values import normalise
 from ...data.words import letters
-from ...model.wrappers.boundaries import Range
+from ...model.wrappers.boundaries import Range, is_wording
 from ...model.wrappers.format import Rule
 from . import paths
 from .cuts import Cut, captions_in_line, cuts_for, has_colon, is_caption
@@ -70,7 +70,9 @@ def _paths_to_text(example: Example, node: TextNode, parents: list[Path], many: 
     steps = paths.text_steps(node, elements[node.element])
     found = [parent.then(step) for parent in parents for step in steps]
     for caption, cost in _captions_before(example, node.start):
-        ways = paths.text_after_caption(caption, elements[caption.element], node, example.scope, many)
+        ways = paths.text_after_caption(
+            caption, elements[caption.element], node, example.scope, many
+        )
         found += [_weighed(path, cost) for path in ways]
     return found
 
@@ -137,7 +139,9 @@ def _remoteness(example: Example, place: Range, rank: int, hints: Sequence[str])
 def _hints(name: str, spec: Field) -> list[str]:
     """The words that a page may use for the field, in its captions and its markup."""
     captions = [letters(text) for texts in spec.captions.values() for text in texts]
-    words = [word for hint in (name, *spec.aliases) for word in hint.lower().split("_")]
+    words = [
+        word for hint in (name, *spec.aliases, *spec.markup) for word in hint.lower().split("_")
+    ]
     return [word for word in words + captions if len(word) > (3 if word.isascii() else 1)]
 
 
@@ -155,7 +159,7 @@ def _merged(cuts: dict[Cut, int]) -> Iterator[Cut]:
     marks: dict[Cut, dict[str, float]] = defaultdict(dict)
     for cut in cuts:
         before = dict(cut.keys).get("before", ("a",))[0]
-        if before != " " and not any(map(str.isalpha, before)):
+        if before != " " and not is_wording(before):
             marks[Cut(tuple(pair for pair in cut.keys if pair[0] != "before"))][before] = cut.cost
     for base, costs in marks.items():
         if 1 < len(costs) <= 3:

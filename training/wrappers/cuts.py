@@ -88,7 +88,9 @@ def _rights(text: str, end: int, limit: int, base: Cut, spec: Field) -> Iterator
         return
     if text[end] == "\n":
         yield base.plus(0.9, before=("\n",))
-        if spec.type == "long_text" and is_caption(line := text[end + 1 : limit].partition("\n")[0]):
+        if spec.type == "long_text" and is_caption(
+            line := text[end + 1 : limit].partition("\n")[0]
+        ):
             yield base.plus(1.0, before=(f"\n{line}",))
     for mark, cost in _contexts(text[end : min(limit, end + 60)]):
         # A separator after the last of several values would cut off the others on another page.
@@ -105,7 +107,10 @@ def _parts(text: str, value: Range, whole: Range, base: Cut) -> Iterator[Cut]:
     beside = [found[0] for found in _SEPARATOR.finditer(text, max(start - 3, whole[0]), start)]
     after = _SEPARATOR.match(text, end, whole[1])
     for separator in dict.fromkeys([*beside[-1:], *([after[0]] if after else [])]):
-        earlier, later = text.count(separator, whole[0], start), text.count(separator, end, whole[1])
+        earlier, later = (
+            text.count(separator, whole[0], start),
+            text.count(separator, end, whole[1]),
+        )
         if earlier + later < 8:
             yield base.plus(1.5 + 0.2 * earlier, split=separator, part=earlier + 1)
             yield base.plus(1.5 + 0.2 * later, split=separator, part=-later - 1)

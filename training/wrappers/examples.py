@@ -70,7 +70,9 @@ class Lesson:
     def places(self, labels: Labels, config: Config) -> dict[str, list[Range]]:
         """Every occurrence of each labelled value."""
         spans = align_labels(self.page, labels, config).spans
-        return {name: [self.page.words.offsets(*at) for at in found] for name, found in spans.items()}
+        return {
+            name: [self.page.words.offsets(*at) for at in found] for name, found in spans.items()
+        }
 
     def example(self, config: Config) -> "Example":
         return Example(self, self.scope, self.fields, self.places(self.fields, config))
@@ -93,7 +95,11 @@ class Example:
         """How much text `xpath` selects."""
         numbers, extents, total = self.lesson.numbers, self.lesson.extents, 0
         for node in self.lesson.reader.selected(xpath, self.scope):
-            whole = (0, len(node.strip())) if isinstance(node, str) else extents.get(numbers.get(node, -1))
+            whole = (
+                (0, len(node.strip()))
+                if isinstance(node, str)
+                else extents.get(numbers.get(node, -1))
+            )
             total += whole[1] - whole[0] if whole else 0
         return total
 
@@ -102,7 +108,9 @@ class Example:
         if (start := self.lesson.offset(found)) is None:
             return ""
         at, nodes = self.layout.node_at(start), self.layout.nodes
-        texts = (self.layout.text[node.start : min(node.end, start)] for node in nodes[: at + 1][-3:])
+        texts = (
+            self.layout.text[node.start : min(node.end, start)] for node in nodes[: at + 1][-3:]
+        )
         return next(filter(None, map(letters, reversed(list(texts)))), "")
 
     def credit(self, name: str, spec: Field, found: Sequence[Found], exact: bool) -> float:

@@ -22,11 +22,18 @@ def _is_of_type(kind: FieldType, text: str) -> bool:
     if value is None or len(text) > SHORT:
         return False
     if kind == "price":
-        marked = re.search(r"[$¢£¥€₩₹₽₴￥元円]", text) or (isinstance(value, dict) and value["currency"])
+        marked = re.search(r"[$¢£¥€₩₹₽₴￥元円]", text) or (
+            isinstance(value, dict) and value["currency"]
+        )
         return bool(marked) and len(words) <= 1
     if kind == "date":
         # A month must show, and the year in full.
-        return len(str(value)) > 4 and str(value)[:4] in text and not text.isdigit() and len(words) <= 3
+        return (
+            len(str(value)) > 4
+            and str(value)[:4] in text
+            and not text.isdigit()
+            and len(words) <= 3
+        )
     return len(letters(text)) in (10, 13)
 
 
@@ -58,10 +65,16 @@ def config_for(pages: Sequence[LabelledPage], known: Config) -> Config:
             kind = guess_type([text for texts in lists for text in texts])
             many = kind != "long_text" and any(len(set(texts)) > 1 for texts in lists)
             fields[name] = Field(type=kind, many=many)
-    kinds = (page.kind.removesuffix("_list") for page in pages if page.kind not in (None, OTHER) and page.kind)
+    kinds = (
+        page.kind.removesuffix("_list")
+        for page in pages
+        if page.kind not in (None, OTHER) and page.kind
+    )
     try:
         kind = next(kinds, known.kind if related else "item")
-        return Config(kind=kind, fields=fields if related else {name: fields[name] for name in values})
+        return Config(
+            kind=kind, fields=fields if related else {name: fields[name] for name in values}
+        )
     except pydantic.ValidationError as error:
         cause = first_problem(error).partition(".[key]")[0]
         raise PagetagError(f"{cause}: a name has only letters, digits and _") from None

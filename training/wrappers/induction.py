@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ...data.config import Config
-from ...model.wrappers.format import Template
+from ...model.wrappers.format import KnownLocale, Template
 from .examples import Example, Lesson
 from .items import find_items
 from .landmarks import ON_NEARLY_ALL, landmarks_of
@@ -32,7 +32,15 @@ def _doubts(examples: Sequence[Example], choices: dict[str, Choice]) -> dict[str
     return doubts
 
 
-def induce(name: str, lessons: Sequence[Lesson], config: Config, exact: bool, least: float) -> Induced:
+def _shared_locale(lessons: Sequence[Lesson]) -> KnownLocale | None:
+    """A site that declares its currency may declare another on the next page."""
+    locale, *others = {lesson.page.locale for lesson in lessons}
+    return None if others or locale.currency or not locale.language else KnownLocale(**vars(locale))
+
+
+def induce(
+    name: str, lessons: Sequence[Lesson], config: Config, exact: bool, least: float
+) -> Induced:
     """A list template if the lessons have records. Unlabelled lessons help to choose its rules."""
     items = None
     if any(lesson.records for lesson in lessons):
@@ -67,6 +75,7 @@ def induce(name: str, lessons: Sequence[Lesson], config: Config, exact: bool, le
         pages=len(pages),
         items=items,
         optional=tuple(optional),
+        locale=_shared_locale(pages),
         sites=tuple(sorted({site for d in documents if d.url and (site := d.site)})),
         markup=markup,
         phrases=phrases,

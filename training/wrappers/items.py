@@ -54,7 +54,9 @@ class _Listing:
             if options:
                 at, inside = max(options, key=lambda option: sum(map(bool, option[1].values())))
                 paired[at] = Example(self.lesson, spread[at][0], labels, inside)
-        return [paired.get(at) or Example(self.lesson, scope) for at, (scope, _) in enumerate(spread)]
+        return [
+            paired.get(at) or Example(self.lesson, scope) for at, (scope, _) in enumerate(spread)
+        ]
 
 
 def _inside(places: Places, extent: Range) -> Places:
@@ -120,4 +122,6 @@ def find_items(lessons: Sequence[Lesson], config: Config) -> tuple[str, list[Exa
     best = max(merits, key=merits.__getitem__)
     examples = [example for listing in listings for example in listing.examples(best)]
     known = [example for example in examples if example.labels][:MOST_EXAMPLES]
-    return best, known + [example for example in examples if not example.labels][: MOST_EXAMPLES // 2]
+    return best, known + [example for example in examples if not example.labels][
+        : MOST_EXAMPLES // 2
+    ]

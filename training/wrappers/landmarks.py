@@ -1,4 +1,4 @@
-"""Choosing what tells a template's pages from all others: markup and phrases that all of them have."""
+"""Choosing what tells a template's pages from all others: markup and phrases that they share."""
 
 import re
 from collections import Counter
@@ -32,7 +32,9 @@ def _phrases(lesson: Lesson, only_captions: bool) -> Iterator[Mark]:
             yield raw, node.start
 
 
-def _chosen(marks: Iterator[Mark], values: list[int], usable: Callable[[str], bool], most: int) -> tuple[str, ...]:
+def _chosen(
+    marks: Iterator[Mark], values: list[int], usable: Callable[[str], bool], most: int
+) -> tuple[str, ...]:
     """Mostly those near the values, since a site's other pages share its header and footer."""
     distances: dict[str, int] = {}
     for mark, start in marks:

@@ -99,7 +99,9 @@ def descents(chain: Sequence[Element]) -> list[Path]:
     if len(chain) > 1:
         ways.append(Path(f"//{tags[-1]}", 3 * STEP))
     for counted in (positions, [*positions[:-1], 0], [positions[0]] + [0] * (len(chain) - 1)):
-        steps = (f"/{tag}[{at}]" if at else f"/{tag}" for tag, at in zip(tags, counted, strict=True))
+        steps = (
+            f"/{tag}[{at}]" if at else f"/{tag}" for tag, at in zip(tags, counted, strict=True)
+        )
         if count := sum(map(bool, counted)):
             cost = STEP * len(chain) + POSITION * (1 + (count - 1) / 3)
             ways.append(Path("".join(steps), cost, positional=True))
@@ -144,7 +146,9 @@ def by_markup(element: Element, scope: Scope, hints: Sequence[str]) -> Iterator[
 
 
 def _raw(node: TextNode) -> str:
-    return _XML_SPACE.sub(" ", (node.holder.tail if node.is_tail else node.holder.text) or "").strip(" ")
+    return _XML_SPACE.sub(
+        " ", (node.holder.tail if node.is_tail else node.holder.text) or ""
+    ).strip(" ")
 
 
 def _says(subject: str, spellings: Sequence[str]) -> str:

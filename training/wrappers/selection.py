@@ -156,6 +156,19 @@ def _majority(rivals: Sequence[Trial], at: int) -> tuple[str, ...]:
     return max(weights, key=weights.__getitem__, default=())
 
 
+def _is_reliable(judge: _Judge, trial: Trial, earlier: list[Trial]) -> bool:
+    """A further rule must agree with a tagger wherever it would speak, or it only copies slips."""
+    credits = [
+        trial.credits[at] >= BUT_FOR_MARKS
+        for at, example in enumerate(judge.examples)
+        if judge.name in example.labels and trial.gives(at) and not _giver(earlier, at)
+    ]
+    overrules = not earlier
+    if overrules and (trial.candidate.rule.after or not trial.candidate.telling):
+        return False
+    return sum(credits) >= (0.9 if overrules else 0.7) * len(credits)
+
+
 def _extended(judge: _Judge, chain: list[Trial], trials: list[Trial]) -> list[Trial] | None:
     """`chain` with a rule for examples that it gets wrong, if that is more than fitting a slip."""
     wrong = [
@@ -170,8 +183,9 @@ def _extended(judge: _Judge, chain: list[Trial], trials: list[Trial]) -> list[Tr
         [*chain[:at], trial, *chain[at:]]
         for trial in trials + judge.finalists(wrong)
         for at in (len(chain), 0)
+        if judge.exact or _is_reliable(judge, trial, chain[:at])
     ]
-    best = max(options, key=judge.merit)
+    best = max(options, key=judge.merit, default=chain)
     labelled = sum(bool(example.labels.get(judge.name)) for example in judge.examples)
     pages_gained = (judge.agreement(best) - judge.agreement(chain)) * labelled
     if judge.exact:
@@ -239,7 +253,9 @@ def choose(
     top = max(judge.agreement([trial]) for trial in trials)
     rivals = [trial for trial in trials if judge.agreement([trial]) >= top - 0.03]
     majority = {at: _majority(rivals, at) for at in judge.unlabelled}
-    chain = [max(trials, key=lambda t: judge.merit([t]) + COVERAGE_WORTH * judge.coverage(t, majority))]
+    chain = [
+        max(trials, key=lambda t: judge.merit([t]) + COVERAGE_WORTH * judge.coverage(t, majority))
+    ]
     while len(chain) < MOST_RULES and (longer := _extended(judge, chain, trials)):
         chain = longer
     # One page of many proves nothing when it is a tagger that speaks.

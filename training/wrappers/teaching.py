@@ -116,7 +116,7 @@ class Course:
         return self._wrapper(config, nothing)
 
     def to_label(self) -> dict[str, list[str]]:
-        """The pages on which rules disagree most, with the fields in doubt; no two for one reason."""
+        """The pages on which rules disagree most, each with another set of fields in doubt."""
         ranked = sorted(self.doubts.items(), key=lambda pair: -sum(pair[1].values()))
         varied = {}
         for source, doubts in ranked:
@@ -174,7 +174,12 @@ class Course:
         return WrapperExtractor(wrapper).read([page])[0].error is None
 
     def _learn(
-        self, cluster: Cluster, lessons: Sequence[Lesson], config: Config, exact: bool, least: float = LEAST_AGREEMENT
+        self,
+        cluster: Cluster,
+        lessons: Sequence[Lesson],
+        config: Config,
+        exact: bool,
+        least: float = LEAST_AGREEMENT,
     ) -> Induced:
         sites = Counter(lesson.page.document.site for lesson in lessons)
         stem = re.sub(r"[^\w.()-]+", "-", sites.most_common(1)[0][0] or "template")
@@ -235,17 +240,23 @@ def _as_values(labels: Labels, config: Config) -> Labels:
 
 def _settled(config: Config, known: Config, lessons: Sequence[Lesson]) -> Config:
     """A new field's several labels are alternatives, unless one rule gives them all."""
-    guessed = [name for name, spec in config.fields.items() if spec.many and name not in known.fields]
+    guessed = [
+        name for name, spec in config.fields.items() if spec.many and name not in known.fields
+    ]
     if not guessed:
         return config
     examples = [one.example(config) for one in lessons[:8] if one.fields]
     single = {}
     for name in guessed if examples else ():
         choice = choose(examples, name, config.fields[name], exact=True)
-        if not choice or len(choice.rules) > 2 or any(
-            {letters(one.text) for one in reading} != set(map(letters, example.labels[name]))
-            for example, reading in zip(examples, choice.readings, strict=True)
-            if name in example.labels
+        if (
+            not choice
+            or len(choice.rules) > 2
+            or any(
+                {letters(one.text) for one in reading} != set(map(letters, example.labels[name]))
+                for example, reading in zip(examples, choice.readings, strict=True)
+                if name in example.labels
+            )
         ):
             single[name] = {"many": False}
     return config.changed(fields=single)

@@ -64,7 +64,9 @@ def wrap(
     if (labels or discover) and (model != DEFAULT_MODEL or kind):
         raise PagetagError("--labels and --discover use no model: leave out --model and --kind")
     if config and not (labels or discover):
-        raise PagetagError("a model brings its own fields: --config goes with --labels or --discover")
+        raise PagetagError(
+            "a model brings its own fields: --config goes with --labels or --discover"
+        )
     if output.suffix.lower() != ".toml" or output.is_dir():
         raise PagetagError(f"{output}: a wrapper is a TOML file; name one that ends in .toml")
     if clusters and (clusters.is_dir() or (labels and clusters.resolve() == labels.resolve())):
