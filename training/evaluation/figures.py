@@ -48,7 +48,8 @@ class Figures:
     pages: int
     sites: int
     groups: int
-    unreadable: int
+    failed: int
+    engines: dict[str, int]  # the pages that the tagger and a wrapper each read
     trained_on: list[str]
     macro_f1: float | None
     macro_fields: list[str]
@@ -142,7 +143,8 @@ def add_up(outcomes: Sequence[Outcome], config: Config, trained_on: Sequence[str
         pages=len(outcomes),
         sites=len({outcome.page.site for outcome in outcomes}),
         groups=len({outcome.page.group for outcome in outcomes}),
-        unreadable=sum(outcome.result.error is not None for outcome in outcomes),
+        failed=sum(outcome.result.error is not None for outcome in outcomes),
+        engines=dict(Counter(o.result.engine for o in outcomes if o.result.engine)),
         trained_on=list(trained_on),
         macro_f1=scores.macro_f1(values, core),
         macro_fields=core,

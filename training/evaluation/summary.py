@@ -23,8 +23,12 @@ def _range(interval: Interval | None) -> str:
 
 def scope(figures: Figures) -> str:
     pages, sites = counted(figures.pages, "page"), counted(figures.sites, "site")
-    unreadable = f"; {figures.unreadable:,} unreadable" if figures.unreadable else ""
-    return f"{pages} of {sites} in {counted(figures.groups, 'group')}{unreadable}"
+    parts = [f"{pages} of {sites} in {counted(figures.groups, 'group')}"]
+    if "wrapper" in figures.engines:
+        parts += (f"{count:,} read by the {engine}" for engine, count in figures.engines.items())
+    if figures.failed:
+        parts.append(f"{figures.failed:,} failed")
+    return "; ".join(parts)
 
 
 def flattery(sites: list[str]) -> str:

@@ -1,6 +1,7 @@
 """`pagetag evaluate`: how well a model reads labelled pages."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -14,7 +15,9 @@ from ..options import (
     Device,
     DeviceOption,
     ModelOption,
+    NoFallbackOption,
     SplitOption,
+    WrapperOption,
 )
 from ..terminal import progress_bar, say, warn
 
@@ -35,6 +38,8 @@ def register(app: typer.Typer) -> None:
 def evaluate(
     corpora: CorporaArgument,
     model: ModelOption = DEFAULT_MODEL,
+    wrapper: WrapperOption = None,
+    no_fallback: NoFallbackOption = False,
     split: SplitOption = None,
     lang: Annotated[str | None, typer.Option(help="Score only the pages in this language.")] = None,
     folds: Annotated[
@@ -65,10 +70,14 @@ def evaluate(
 
     if bool(folds) != bool(config):
         raise PagetagError("--folds and --config go together; to score a model, give --model")
-    if folds and model != DEFAULT_MODEL:
-        raise PagetagError("--folds trains models of its own from --config: leave out --model")
+    if folds and (model != DEFAULT_MODEL or wrapper or no_fallback):
+        raise PagetagError("--folds trains models of its own: leave out --model and --wrapper")
     _check_outputs(corpora, predictions, report)
-    extractor = None if config else load(model, device=device.value, kind=kind)
+    extractor = None
+    if not folds:
+        extractor = load(
+            model, wrapper=wrapper, fallback=not no_fallback, device=device.value, kind=kind
+        )
     recipe = extractor.config if extractor else load_config(config or DEFAULT_MODEL)
     pages = read_corpora(corpora, recipe, split)
     chosen = select(running.with_own_kinds(pages, recipe), "lang", lang)
@@ -95,20 +104,18 @@ def evaluate(
         _write_predictions(predictions, outcomes)
     outcomes = [outcome for outcome in outcomes if lang in (None, outcome.page.lang)]
     figures = add_up(outcomes, recipe, seen)
-    for outcome in outcomes:
-        if outcome.result.error is not None:
-            say(f"error: {outcome.result.source}: {outcome.result.error}")
+    _say_troubles(outcomes)
     if as_json:
         print(json.dumps(figures.to_dict()))
     else:
         _print_figures(figures)
     if report:
-        scored = f"{config}, in {folds} folds," if folds else model
+        scored = f"{config}, in {folds} folds," if folds else str(wrapper or model)
         names = ", ".join(path.resolve().name for path in corpora)
         write_report(
             report, f"{scored} on {' '.join(filter(None, (names, split, lang)))}", figures, outcomes
         )
-    if figures.unreadable:
+    if figures.failed:
         raise typer.Exit(SOME_PAGES_FAILED)
 
 
@@ -144,6 +151,15 @@ def _write_predictions(path: Path, outcomes: Sequence["Outcome"]) -> None:
         for outcome in outcomes:
             line = json.dumps(outcome.result.to_dict(), ensure_ascii=False) + "\n"
             stream.write(line.encode("utf-8", errors="backslashreplace"))
+
+
+def _say_troubles(outcomes: Sequence["Outcome"]) -> None:
+    results = [outcome.result for outcome in outcomes]
+    for result in results:
+        if result.error is not None:
+            say(f"error: {result.source}: {result.error}")
+    for message, count in Counter(w for result in results for w in result.warnings).items():
+        warn(f"{count:,} of {len(results):,} pages: {message}")
 
 
 def _print_figures(figures: "Figures") -> None:

@@ -111,4 +111,4 @@ def test_confident_values(outcomes):
 
 def test_an_unreadable_page_counts_as_missed(outcomes):
     figures = add_up(outcomes(("a", RIGHT, TITLE), ("b", "", TITLE)), BOOK)
-    assert (figures.unreadable, figures.fields["title"].recall) == (1, 0.5)
+    assert (figures.failed, figures.fields["title"].recall) == (1, 0.5)

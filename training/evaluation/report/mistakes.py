@@ -37,7 +37,7 @@ def _notes(outcome: Outcome, verdict: Verdict, excerpts: list[Excerpt]) -> list[
     notes = [f"confidence {span.confidence:.2f}" for span in verdict.spans[:1]]
     notes += ["from metadata" for span in verdict.spans[:1] if span.origin == "metadata"]
     if outcome.result.error is not None:
-        return ["the page cannot be read"]
+        return [outcome.result.error]
     if outcome.page.kind not in (None, outcome.result.kind):
         notes.append(f"the page was called {outcome.result.kind}")
     if verdict.labels and not any(piece.labelled for excerpt in excerpts for piece in excerpt):
@@ -94,8 +94,8 @@ def mistakes(outcomes: Sequence[Outcome], figures: Figures) -> list[Markup]:
         for v in o.item_verdicts
         if v.mistake
     ]
-    unread = [["unreadable", _source(o), o.result.error] for o in outcomes if o.result.error]
+    failed = [["failed", _source(o), o.result.error] for o in outcomes if o.result.error]
     parts += _listed("kinds", ["error", "page", "labelled"], kinds)
     parts += _listed("list items", ["error", "page", "field", "labelled", "predicted"], items)
-    parts += _listed("pages", ["error", "page", "cause"], unread)
+    parts += _listed("pages", ["error", "page", "cause"], failed)
     return parts or [tag("p", "None.")]

@@ -20,6 +20,18 @@ def test_the_independent_scorer_agrees(cli, examples, tiny_model, score, tmp_pat
     assert ours["identification"]["balanced_accuracy"] == theirs["identification"]
 
 
+def test_a_wrapper_misses_the_pages_that_it_does_not_fit(cli, examples, tmp_path):
+    corpus, wrapper = examples / "corpus", tmp_path / "heronway.toml"
+    taught = corpus / "pages/heronway.example"
+    assert cli("wrap", taught, "--labels", corpus / "labels.jsonl", "-o", wrapper).returncode == 0
+    done = cli("evaluate", corpus, "--wrapper", wrapper, "--no-fallback", "--json")
+    figures = json.loads(done.stdout)
+    assert done.returncode == 1
+    assert figures["by_site"]["heronway.example"]["macro_f1"] == 1
+    assert figures["by_site"]["qingshi.example"]["macro_f1"] == 0
+    assert figures["engines"]["wrapper"] + figures["failed"] == 24
+
+
 def test_folds_predict_every_page_once(cli, examples, tiny_config, tmp_path):
     corpus, kept = examples / "corpus", tmp_path / "kept.jsonl"
     options = "--folds", 2, "--config", tiny_config, "--lang", "zh", "--predictions", kept, "--json"
