@@ -1,4 +1,5 @@
 import pytest
+
 from pagetag import Document
 from pagetag.data.locale import Locale
 from pagetag.data.page import parse

@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 
 import pytest
+
 from pagetag import PagetagError, Span
 from pagetag.data.config import load_config
 from pagetag.data.corpus import read_corpora, write_labels

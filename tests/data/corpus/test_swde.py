@@ -1,4 +1,5 @@
 import pytest
+
 from pagetag import PagetagError
 from pagetag.data.config import load_config
 from pagetag.data.corpus import read_corpora

@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from pagetag.data.locale import Locale
 from pagetag.data.values import normalise
 

@@ -1,4 +1,5 @@
 import pytest
+
 from pagetag.data.values import person_names, value_key
 
 

@@ -1,4 +1,5 @@
 import pytest
+
 from pagetag.data.locale import Locale
 from pagetag.data.values import normalise
 

@@ -6,6 +6,7 @@ from typing import get_args
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from pagetag.data.config import FieldType
 from pagetag.data.corpus import read_corpora
 from pagetag.data.locale import Locale
