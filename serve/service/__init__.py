@@ -1,0 +1,1 @@
+"""`pagetag serve`: extraction over HTTP."""

@@ -1,0 +1,153 @@
+// Paints ranges of a page's text in the frame that shows it, and reads selections back as ranges.
+// Offsets count code points, as Python does. See view.py for the markup.
+
+const HUES = [46, 205, 280, 140, 15, 178, 330, 85, 235, 305];
+
+export const colourOf = (field) =>
+  `hsl(${HUES[field % HUES.length] + 17 * Math.floor(field / HUES.length)} 90% 80%)`;
+
+// In a layer that comes first, plain rules lose to the page's own and important ones beat them.
+const SHEET = `@layer pagetag {
+  html { font: 15px/1.5 system-ui, sans-serif; color: #1c2330; }
+  body { margin: 14px 20px; }
+  a { color: #2a4fa8; }
+  img { max-width: 100%; }
+  [data-hidden] { display: none; }
+  html { overflow: auto !important; }
+  html, body { opacity: 1 !important; visibility: visible !important; }
+  html[data-plain] body { all: revert !important; margin: 14px 20px !important; }
+  html[data-plain] { all: revert !important; font: 15px/1.5 system-ui, sans-serif !important; }
+  html[data-plain] body :not(pt-run, pt-mark) { all: revert !important; }
+  html[data-plain] :not(pt-mark)::before, html[data-plain] :not(pt-mark)::after { content: none !important; }
+  html[data-plain] body img { display: none !important; }
+  html[data-plain] body td { vertical-align: top !important; }
+  * { animation: none !important; scroll-behavior: auto !important; }
+  pt-run, pt-mark { all: unset !important; user-select: text !important; -webkit-user-select: text !important;
+    pointer-events: auto !important; cursor: text !important; }
+  ::selection { background: #2456d6 !important; color: #fff !important; }
+  pt-mark { background: var(--colour) !important; color: #111 !important; border-radius: 3px !important; }
+  pt-mark[data-unsure] { background: color-mix(in srgb, var(--colour) 55%, white) !important;
+    border-bottom: 2px dashed color-mix(in srgb, var(--colour) 55%, black) !important; }
+  pt-mark[data-tag]::after { content: attr(data-tag) !important; margin-left: 3px !important;
+    padding: 1px 4px !important; border-radius: 3px !important; white-space: nowrap !important;
+    font: 600 10px/1 system-ui, sans-serif !important; vertical-align: 0.2em !important;
+    background: color-mix(in srgb, var(--colour) 42%, black) !important; color: #fff !important; }
+}`;
+
+export class Painter {
+  #frame;
+  #runs = [];
+  #painted = new Set();
+  #plain = false;
+
+  constructor(frame) {
+    this.#frame = frame;
+  }
+
+  get document() {
+    return this.#frame.contentDocument;
+  }
+
+  async show(view) {
+    await new Promise((loaded) => {
+      this.#frame.onload = loaded;
+      this.#frame.srcdoc = view.replace("<head>", `<head><style>${SHEET}</style>`);
+    });
+    this.#runs = Array.from(this.document.querySelectorAll("pt-run"), (node) => {
+      const start = Number(node.dataset.at);
+      return { node, start, end: start + Array.from(node.textContent).length };
+    });
+    this.#painted.clear();
+    this.#unpin();
+    this.plain = this.#plain;
+  }
+
+  /** Banners and veils that a script would have taken away must not cover the text. */
+  #unpin() {
+    const styleOf = this.#frame.contentWindow.getComputedStyle;
+    const pinned = Array.from(this.document.body.querySelectorAll(":not(pt-run)")).filter((node) =>
+      ["fixed", "sticky"].includes(styleOf(node).position),
+    );
+    for (const node of pinned) node.style.setProperty("position", "static", "important");
+  }
+
+  get plain() {
+    return this.#plain;
+  }
+
+  /** Without the page's own styles, all the text that the tagger reads is in sight. */
+  set plain(wanted) {
+    this.#plain = wanted;
+    this.document.documentElement.toggleAttribute("data-plain", wanted);
+  }
+
+  /** Each mark is {start, end, field, tag, colour, unsure}. Of two that overlap, the shorter shows. */
+  paint(marks) {
+    for (const node of this.#painted) node.textContent = String(node.textContent);
+    this.#painted.clear();
+    const shortestFirst = marks.toSorted((a, b) => a.end - a.start - (b.end - b.start));
+    for (const run of this.#runs) {
+      const here = shortestFirst.filter((mark) => mark.start < run.end && run.start < mark.end);
+      if (here.length) this.#paintRun(run, here);
+    }
+  }
+
+  #paintRun({ node, start, end }, marks) {
+    const characters = Array.from(node.textContent);
+    const edges = marks.flatMap((mark) => [mark.start, mark.end]);
+    const inside = edges.filter((at) => start < at && at < end);
+    const cuts = [...new Set([start, ...inside, end])].sort((a, b) => a - b);
+    const pieces = cuts.slice(1).map((to, index) => {
+      const from = cuts[index];
+      const text = characters.slice(from - start, to - start).join("");
+      const covering = marks.filter((mark) => mark.start <= from && to <= mark.end);
+      if (!covering.length) return text;
+      const piece = this.document.createElement("pt-mark");
+      const tags = covering.filter((mark) => mark.end === to && mark.tag).map((mark) => mark.tag);
+      piece.textContent = text;
+      piece.dataset.fields = covering.map((mark) => mark.field).join(" ");
+      if (tags.length) piece.dataset.tag = tags.join(" ");
+      piece.toggleAttribute("data-unsure", Boolean(covering[0].unsure));
+      piece.style.setProperty("--colour", covering[0].colour);
+      return piece;
+    });
+    node.replaceChildren(...pieces);
+    this.#painted.add(node);
+  }
+
+  /** Scrolls to a field's first mark, or to any. False if the page's styles hide it. */
+  reveal(field) {
+    const marks = Array.from(this.document.querySelectorAll("pt-mark"));
+    const mark = marks.find((found) => !field || found.dataset.fields.split(" ").includes(field));
+    if (!mark) return true;
+    const { top, bottom, width } = mark.getBoundingClientRect();
+    const height = this.#frame.clientHeight;
+    if (width && (top < 0 || bottom > height * 0.6)) this.#frame.contentWindow.scrollBy(0, top - height * 0.2);
+    return width > 0 && mark.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+  }
+
+  /** The selected text as [start, end], or null. */
+  selection() {
+    const selection = this.document.getSelection();
+    if (!selection?.rangeCount || selection.isCollapsed) return null;
+    const range = selection.getRangeAt(0);
+    const offsetIn = (run, container, offset) => {
+      if (!run.node.contains(container)) return null;
+      const before = this.document.createRange();
+      before.setStart(run.node, 0);
+      before.setEnd(container, offset);
+      return run.start + Array.from(before.toString()).length;
+    };
+    let [start, end] = [Infinity, 0];
+    for (const run of this.#runs.filter(({ node }) => range.intersectsNode(node))) {
+      const from = offsetIn(run, range.startContainer, range.startOffset) ?? run.start;
+      const to = offsetIn(run, range.endContainer, range.endOffset) ?? run.end;
+      if (from < to && run.node.checkVisibility()) [start, end] = [Math.min(start, from), Math.max(end, to)];
+    }
+    return start < end ? [start, end] : null;
+  }
+
+  clearSelection() {
+    this.document.getSelection()?.removeAllRanges();
+  }
+}

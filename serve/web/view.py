@@ -1,0 +1,115 @@
+"""An untrusted page, written anew as inert markup on which offsets in its text can be painted.
+
+Each run of visible text is a `<pt-run data-at="N">`, where N is its offset in `Layout.text`. The
+browser may build another tree than lxml did: it cannot change what a run holds or where it starts.
+Only known tags and attributes are written, and the frame that shows the view is sandboxed too.
+"""
+
+import re
+from collections.abc import Iterator
+from html import escape
+
+from lxml import etree
+
+from ...data.layout import BLOCKS, is_unseen
+from ...data.page import Page
+from ...data.places import Places, Slot
+from ...data.result import Spans
+
+Range = tuple[int, int]
+
+POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:"
+_KEPT_TAGS = frozenset(
+    """a abbr address article aside b bdi bdo big blockquote br caption center cite code dd del
+    dfn div dl dt em figcaption figure font footer h1 h2 h3 h4 h5 h6 header hr i ins kbd label li
+    main nav ol p pre q rp rt ruby s samp section small span strike strong sub sup table tbody td
+    tfoot th thead time tr tt u ul var""".split()
+)
+_EMPTY_TAGS = frozenset({"br", "hr"})
+_KEPT_ATTRIBUTES = frozenset(
+    "align bgcolor border cellpadding cellspacing class color colspan dir id lang rowspan size "
+    "style valign width".split()
+)
+_SPACING_MATTERS = frozenset({"pre", "textarea", "xmp", "plaintext"})
+_SINGLY_SPACED = re.compile(r"\S+(?: \S+)*")
+
+
+def inert_view(page: Page) -> str:
+    root = page.root
+    body = root.find("body")
+    head = f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{POLICY}">'
+    # In CSS, `\3c ` is "<": no sheet can end its own element.
+    sheets = (
+        "<style{}>{}</style>".format(_attributes(s, {"media"}), s.text.replace("<", "\\3c "))
+        for s in root.iter("style")
+        if s.text and next(s.iterancestors("template", "noscript"), None) is None
+    )
+    return (
+        f"<!doctype html><html{_attributes(root)}><head>{head}{''.join(sheets)}</head>"
+        f"<body{'' if body is None else _attributes(body)}>{''.join(_markup(page))}</body></html>"
+    )
+
+
+def ranges_of(spans: Spans, places: Places) -> dict[str, list[Range]]:
+    """Where to paint each field. A value from metadata has no place."""
+    return {
+        name: [found for span in evidence if (found := places.offsets(span))]
+        for name, evidence in spans.items()
+    }
+
+
+def _attributes(element: etree._Element, kept: frozenset[str] | set[str] = _KEPT_ATTRIBUTES) -> str:
+    return "".join(f' {name}="{escape(value)}"' for name, value in element.items() if name in kept)
+
+
+def _tag(element: etree._Element) -> str | None:
+    if element.tag in ("html", "head", "body", "img", "meta", "link") or is_unseen(element):
+        return None
+    if element.tag in _KEPT_TAGS:
+        return str(element.tag)
+    if element.tag in _SPACING_MATTERS:
+        return "pre"
+    return "div" if element.tag in BLOCKS else "span"
+
+
+def _opening(element: etree._Element) -> str:
+    if element.tag == "img":
+        source = element.get("src", "")
+        embedded = source.startswith("data:image/")
+        return f'<img{_attributes(element)} src="{escape(source)}" alt="">' if embedded else ""
+    # Not `hidden` itself, so that the plain view can show what the tagger reads.
+    hidden = " data-hidden" if element.get("hidden") is not None else ""
+    return f"<{tag}{_attributes(element)}{hidden}>" if (tag := _tag(element)) else ""
+
+
+def _runs(raw: str, start: int, keep_spacing: bool) -> Iterator[str]:
+    if not keep_spacing:
+        raw = re.sub(r"\s+", " ", raw)
+    written = 0
+    for run in _SINGLY_SPACED.finditer(raw):
+        yield f'{raw[written : run.start()]}<pt-run data-at="{start}">{escape(run[0])}</pt-run>'
+        start, written = start + len(run[0]) + 1, run.end()
+    yield raw[written:]
+
+
+def _markup(page: Page) -> Iterator[str]:
+    starts: dict[Slot, int] = {(n.holder, n.is_tail): n.start for n in page.layout.nodes}
+    preformatted = 0
+    walk = etree.iterwalk(page.root, events=("start", "end", "comment", "pi"))
+    for event, element in walk:
+        is_tail = event != "start"
+        if event == "start":
+            preformatted += element.tag in _SPACING_MATTERS
+            if is_unseen(element):
+                walk.skip_subtree()
+                continue
+            yield _opening(element)
+        elif event == "end":
+            preformatted -= element.tag in _SPACING_MATTERS
+            if (tag := _tag(element)) and tag not in _EMPTY_TAGS:
+                yield f"</{tag}>"
+        raw = (element.tail if is_tail else element.text) or ""
+        if (element, is_tail) in starts:
+            yield from _runs(raw, starts[element, is_tail], preformatted > 0)
+        elif raw.isspace():
+            yield raw
