@@ -5,9 +5,10 @@ alone will do: doubt picks the same hard site again and again, novelty picks wha
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from pathlib import Path
 
-from ..data.structure import Fingerprint, similarity
+from ..data.structure import SAME_TEMPLATE, Fingerprint, similarity
 
 # So that among pages that the model is sure of, a new template still comes first.
 LEAST_DOUBT = 0.05
@@ -18,7 +19,7 @@ CROWDING = 4.0
 @dataclass
 class Candidate:
     fingerprint: Fingerprint
-    # From 0 to 1. With no model, every page is in full doubt.
+    # From 0 to 1. Until a model has read it, a page is in full doubt.
     doubt: float = 1.0
     # About how many of the labelled pages have its template.
     kin: float = 0.0
@@ -29,30 +30,21 @@ class Candidate:
 
 
 def _kinship(first: Fingerprint, second: Fingerprint) -> float:
-    # Squared, so that the faint likeness of all pages does not add up over many labelled ones.
-    return similarity(first, second) ** 2
+    # A high power, so that the faint likeness of all pages does not add up over many labels.
+    return min(similarity(first, second) / SAME_TEMPLATE, 1.0) ** 4
 
 
 @dataclass
 class Selector:
-    """Ranks candidates, which the caller numbers, against the pages that were labelled."""
+    """Ranks candidates against the pages that were labelled."""
 
-    candidates: dict[int, Candidate] = field(default_factory=dict)
-    _labelled: list[Fingerprint] = field(default_factory=list)
+    candidates: dict[Path, Candidate]
 
-    def offer(self, number: int, fingerprint: Fingerprint, doubt: float = 1.0) -> None:
-        """Add a candidate, or give one the doubt of a newer model."""
-        if number not in self.candidates:
-            kin = sum(_kinship(fingerprint, labelled) for labelled in self._labelled)
-            self.candidates[number] = Candidate(fingerprint, kin=kin)
-        self.candidates[number].doubt = doubt
-
-    def note_labelled(self, fingerprint: Fingerprint) -> None:
-        self._labelled.append(fingerprint)
+    def note_labelled(self, fingerprint: Fingerprint, count: int = 1) -> None:
+        """A count of -1 takes a label back."""
         for candidate in self.candidates.values():
-            candidate.kin += _kinship(candidate.fingerprint, fingerprint)
+            candidate.kin += count * _kinship(candidate.fingerprint, fingerprint)
 
-    def best(self, among: Iterable[int]) -> int | None:
+    def best(self, among: Iterable[Path]) -> Path | None:
         """The candidate that would teach most; of equals, the first."""
-        known = (number for number in among if number in self.candidates)
-        return max(known, key=lambda number: self.candidates[number].worth, default=None)
+        return max(among, key=lambda path: self.candidates[path].worth, default=None)

@@ -1,0 +1,82 @@
+"""`pagetag label`"""
+
+import secrets
+import webbrowser
+from contextlib import ExitStack, closing
+from pathlib import Path
+from threading import Thread
+from typing import Annotated
+
+import typer
+
+from ..options import ConfigOption, Device, DeviceOption, EncodingOption
+from ..terminal import progress_bar, say, warn
+
+DEFAULT_MODEL = "book"
+
+
+def label(
+    inputs: Annotated[
+        list[str],
+        typer.Argument(metavar="INPUT...", help="Pages, as for extract.", show_default=False),
+    ],
+    corpus: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where the labels go. It is made if need be.")
+    ],
+    model: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME|DIR",
+            help="The model to start from.",
+            show_default=f"{DEFAULT_MODEL}; none with a config of your own",
+        ),
+    ] = None,
+    config: ConfigOption = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page in the default browser.")] = True,
+    encoding: EncodingOption = None,
+    device: DeviceOption = Device.auto,
+) -> None:
+    """Label pages in the browser, with a model's suggestions, and retrain as you go."""
+    from ....data.errors import PagetagError, require
+
+    require("serve", "fastapi", "uvicorn", "filelock")
+    from ....data.files import check_encoding
+    from ....data.sources import read_sources
+    from ...labelling.adviser import Adviser
+    from ...labelling.app import create_app
+    from ...labelling.pool import gather
+    from ...labelling.retraining import Retraining, plan
+    from ...labelling.session import Session
+    from ...labelling.store import open_store
+    from ...web.hosting import address_of, listen, run
+
+    if model is None and config in (None, DEFAULT_MODEL):
+        model = DEFAULT_MODEL
+    documents = read_sources(inputs, encoding=encoding and check_encoding(encoding))
+    with ExitStack() as stack:
+        listener = stack.enter_context(listen("127.0.0.1", port))
+        store = stack.enter_context(open_store(corpus))
+        job, tagger = plan(store.folder, model, config, device.value)
+        with progress_bar() as progress:
+            pool = gather(documents, store, progress, warn)
+        if not pool.fingerprints:
+            raise PagetagError(f"{', '.join(inputs)}: no readable page to label")
+        adviser = stack.enter_context(closing(Adviser(pool, job.config, tagger)))
+        retraining = stack.enter_context(closing(Retraining(job, adviser.use)))
+        token = secrets.token_urlsafe(24)
+        app = create_app(Session(store, pool, job.config, adviser), adviser, retraining, token)
+        # After the "#", the token is sent nowhere until the page's own script sends it.
+        address = f"{address_of(listener)}#{token}"
+
+        def announce() -> None:
+            say(f"Label at {address}  (Ctrl-C stops; every step is already saved)")
+            if browser:
+                Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+
+        run(app, listener, announce)
+    say(f"{len(store.rows):,} pages have labels in {corpus}")
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(label)

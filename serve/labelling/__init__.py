@@ -1,0 +1,1 @@
+"""`pagetag label`: labelling in the browser. `session.py` ties the other parts together."""
