@@ -11,9 +11,13 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from threading import Thread
 
-from ...data.config import Config
+from ...data.config import Config, load_config
 from ...data.corpus import read_corpora
 from ...data.errors import PagetagError, require
+from ...model.loading import load_tagger
+from ...model.tagger import Tagger
+
+MODEL_FOLDER = "model"
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class Job:
 
     @property
     def output(self) -> Path:
-        return model_folder(self.corpus)
+        return self.corpus / MODEL_FOLDER
 
 
 @dataclass(frozen=True)
@@ -39,8 +43,19 @@ class Report:
     error: str | None = None
 
 
-def model_folder(corpus: Path) -> Path:
-    return corpus / "model"
+def plan(
+    corpus: Path, base: str | None, config: str | None, device: str
+) -> tuple[Job, Tagger | None]:
+    """How to retrain, and the model that suggests until then: the last retrained, else `base`."""
+    tagger = None
+    if (corpus / MODEL_FOLDER).exists():
+        tagger = load_tagger(corpus / MODEL_FOLDER, device=device)
+    elif base is not None:
+        tagger = load_tagger(base, device=device)
+    if config is not None:
+        return Job(corpus, load_config(config), base, device), tagger
+    assert tagger is not None, "with no config, there is a default model"
+    return Job(corpus, tagger.config, base, device), tagger
 
 
 def _leave_with_parent() -> None:
@@ -71,7 +86,7 @@ def _train(job: Job, pipe: Connection) -> None:
 
 
 class Retraining:
-    def __init__(self, job: Job, on_trained: Callable[[Path], None]) -> None:
+    def __init__(self, job: Job, on_trained: Callable[[Tagger], None]) -> None:
         self._job, self._on_trained = job, on_trained
         self._process: BaseProcess | None = None
         self.report = Report()
@@ -104,7 +119,7 @@ class Retraining:
             error = f"training stopped with status {process.exitcode}: see the terminal"
         try:
             if error is None:
-                self._on_trained(self._job.output)
+                self._on_trained(load_tagger(self._job.output, device=self._job.device))
         except PagetagError as failure:
             error = str(failure)
         finally:

@@ -184,6 +184,7 @@ class Session:
             return None
         draft = self._draft(path)
         return {
+            "path": str(path),
             "name": "/".join(path.parts[-2:]),
             "status": self._store.status(path),
             "warnings": sheet.page.warnings,

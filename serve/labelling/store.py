@@ -1,4 +1,4 @@
-"""The corpus under labelling. Its files are replaced whole, in an order that a kill cannot spoil."""
+"""The corpus under labelling. Files are replaced whole, in an order that no kill can spoil."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +8,7 @@ from typing import Literal
 import pydantic
 from filelock import FileLock, Timeout
 
-from ...data.corpus import read_labels, write_labels
+from ...data.corpus.jsonl import LABELS, read_labels, write_labels
 from ...data.errors import PagetagError, first_problem
 from ...data.files import atomic_file, read_text, write_text
 from ...data.labelled import LabelledPage
@@ -27,7 +27,7 @@ class Bookmarks(pydantic.BaseModel):
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._labels_file = folder / "labels.jsonl"
+        self._labels_file = folder / LABELS
         self._bookmarks_file = folder / "labelling.json"
         self._stamp = self._stamp_now()
         self.rows = {row.path: row for row in read_labels(self._labels_file)} if self._stamp else {}
@@ -75,7 +75,7 @@ class Store:
             self._bookmark(path, status)
         if row != self.rows.get(path):
             rows = {key: kept for key, kept in {**self.rows, path: row}.items() if kept}
-            write_labels(self._labels_file, list(rows.values()))
+            write_labels(self.folder, rows.values())
             self.rows, self._stamp = rows, self._stamp_now()
         if status in ("new", "done"):
             self._bookmark(path, None)

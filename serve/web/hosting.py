@@ -48,7 +48,7 @@ def _refusal(status: int, cause: str, **headers: str) -> Response:
 
 @dataclass(frozen=True)
 class Guard:
-    """Turns away, before any body is read, requests that lack the token or come from other sites."""
+    """Turns away, unread, the requests that lack the token or come from other sites."""
 
     app: ASGIApp
     token: str | None

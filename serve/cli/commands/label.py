@@ -41,7 +41,6 @@ def label(
     from ....data.errors import PagetagError, require
 
     require("serve", "fastapi", "uvicorn", "filelock")
-    from ....data.files import check_encoding
     from ....data.sources import read_sources
     from ...labelling.adviser import Adviser
     from ...labelling.app import create_app
@@ -53,7 +52,7 @@ def label(
 
     if model is None and config in (None, DEFAULT_MODEL):
         model = DEFAULT_MODEL
-    documents = read_sources(inputs, encoding=encoding and check_encoding(encoding))
+    documents = read_sources(inputs, encoding=encoding)
     with ExitStack() as stack:
         listener = stack.enter_context(listen("127.0.0.1", port))
         store = stack.enter_context(open_store(corpus))

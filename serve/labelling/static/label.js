@@ -34,7 +34,7 @@ function reveal(field) {
 
 async function show(next) {
   const { page } = next;
-  const isNew = Boolean(page?.view) && page.name !== state.page?.name;
+  const isNew = Boolean(page?.view) && page.path !== state.page?.path;
   byId("page").hidden = !page;
   byId("finished").hidden = Boolean(page);
   if (isNew) {
@@ -59,7 +59,7 @@ function take(action, details = {}) {
   const headers = { "Content-Type": "application/json" };
   pending = pending.then(async () => {
     try {
-      const body = JSON.stringify({ action, showing, ...(details.call?.() ?? details) });
+      const body = JSON.stringify({ action, showing, ...(typeof details === "function" ? details() : details) });
       await show(await call("api/step", token, { method: "POST", headers, body }));
     } catch (error) {
       complain(error);

@@ -32,6 +32,7 @@ function valuesOf(field, key, actions) {
 
 function rowOf(field, number, actions) {
   const key = FIELD_KEYS[number]?.toUpperCase();
+  const absent = `Mark as absent${key ? ` (Shift+${key})` : ""}`;
   const row = element(
     "div",
     { className: `field ${field.state}`, id: `field-${field.name}` },
@@ -44,8 +45,8 @@ function rowOf(field, number, actions) {
     element("div", { className: "values" }, ...valuesOf(field, key, actions)),
     element(
       "button",
-      { className: "absent", title: key ? `Shift+${key}` : "", onclick: () => actions.absent(field.name) },
-      "absent",
+      { className: "absent", title: absent, ariaLabel: absent, onclick: () => actions.absent(field.name) },
+      "∅",
     ),
   );
   row.style.setProperty("--colour", colourOf(number));

@@ -1,10 +1,10 @@
 // Paints ranges of a page's text in the frame that shows it, and reads selections back as ranges.
 // Offsets count code points, as Python does. See view.py for the markup.
 
-const HUES = [46, 205, 280, 140, 15, 178, 330, 85, 235, 305];
+const HUES = [46, 205, 280, 140, 15, 178, 330, 85, 240, 30];
 
 export const colourOf = (field) =>
-  `hsl(${HUES[field % HUES.length] + 17 * Math.floor(field / HUES.length)} 90% 80%)`;
+  `hsl(${HUES[field % HUES.length] + 17 * Math.floor(field / HUES.length)} 85% 82%)`;
 
 // In a layer that comes first, plain rules lose to the page's own and important ones beat them.
 const SHEET = `@layer pagetag {
@@ -115,11 +115,14 @@ export class Painter {
     this.#painted.add(node);
   }
 
-  /** Scrolls to a field's first mark, or to any. False if the page's styles hide it. */
+  /** Scrolls to a field's first mark, or else to any or to the heading. False if the page's styles hide it. */
   reveal(field) {
     const marks = Array.from(this.document.querySelectorAll("pt-mark"));
     const mark = marks.find((found) => !field || found.dataset.fields.split(" ").includes(field));
-    if (!mark) return true;
+    if (!mark) {
+      if (!field) this.document.querySelector("h1")?.scrollIntoView({ block: "center" });
+      return true;
+    }
     const { top, bottom, width } = mark.getBoundingClientRect();
     const height = this.#frame.clientHeight;
     if (width && (top < 0 || bottom > height * 0.6)) this.#frame.contentWindow.scrollBy(0, top - height * 0.2);

@@ -1,0 +1,25 @@
+from pathlib import Path
+
+from pagetag.training.selection import Candidate, Selector
+
+SHOP, LIBRARY = frozenset(range(100)), frozenset(range(95, 200))
+A, B = Path("a"), Path("b")
+
+
+def test_of_two_new_templates_the_doubtful_one_comes_first():
+    assert Selector({A: Candidate(SHOP, 0.2), B: Candidate(LIBRARY, 0.6)}).best([A, B]) == B
+
+
+def test_a_labelled_template_gives_way_until_its_label_is_taken_back():
+    selector = Selector({A: Candidate(SHOP, 0.6), B: Candidate(LIBRARY, 0.3)})
+    selector.note_labelled(SHOP - {1, 2, 3})
+    assert selector.best([A, B]) == B
+    selector.note_labelled(SHOP - {1, 2, 3}, -1)
+    assert selector.best([A, B]) == A
+
+
+def test_a_template_that_stays_hard_beats_a_new_one_that_is_easy():
+    selector = Selector({A: Candidate(LIBRARY, 0.01), B: Candidate(SHOP, 0.9)})
+    selector.note_labelled(SHOP)
+    assert selector.best([A, B]) == B
+    assert selector.best([]) is None
