@@ -8,26 +8,27 @@ from ...data.errors import PageError
 from ...data.page import Page, parse
 from ...model.tagger import Tagger
 from ...training.selection import Candidate, Selector
+from .models import Trained
 from .pool import Pool
 from .sheet import Suggestions
 
 
 class Adviser:
-    def __init__(self, pool: Pool, config: Config, tagger: Tagger | None) -> None:
+    def __init__(self, pool: Pool, config: Config, model: Trained | None) -> None:
         self._pool, self._config = pool, config
         self.selector = Selector({path: Candidate(pool.fingerprints[path]) for path in pool.offers})
-        self.tagger: Tagger | None = None
+        self.model: Trained | None = None
         self.generation = 0  # how many models there have been
         self._stop, self._rating = Event(), Thread()
-        if tagger is not None:
-            self.use(tagger)
+        if model is not None:
+            self.use(model)
 
-    def use(self, tagger: Tagger) -> None:
+    def use(self, model: Trained) -> None:
         """Suggest with this model from now on, and let it rate the pages in the background."""
         self.close()
-        self.tagger, self.generation = tagger, self.generation + 1
+        self.model, self.generation = model, self.generation + 1
         self._stop = Event()
-        self._rating = Thread(target=self._rate, args=(tagger, self._stop), daemon=True)
+        self._rating = Thread(target=self._rate, args=(model.tagger, self._stop), daemon=True)
         self._rating.start()
 
     def _rate(self, tagger: Tagger, stop: Event) -> None:
@@ -41,14 +42,15 @@ class Adviser:
             self.selector.candidates[path].doubt = doubt
 
     def suggest(self, page: Page) -> Suggestions:
-        tagger, config = self.tagger, self._config
-        if tagger is None:
+        model, config = self.model, self._config
+        if model is None:
             return Suggestions(None, {})
+        tagger = model.tagger
         [result] = tagger.read([page])
         kind = dict(zip(tagger.config.kinds, config.kinds, strict=True)).get(result.kind or "")
         if kind != config.kind:  # the user may know better, and then wants the fields
             [result] = tagger.assuming(tagger.config.kind).read([page])
-        shared = (name for name in config.fields if name in tagger.config.fields)
+        shared = (name for name in config.fields if name in model.fields)
         return Suggestions(kind, {name: result.spans.get(name, []) for name in shared})
 
     def close(self) -> None:

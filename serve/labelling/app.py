@@ -33,7 +33,7 @@ def create_app(session: Session, adviser: Adviser, retraining: Retraining, token
     def model() -> dict[str, Any]:
         return {
             "training": asdict(retraining.report),
-            "name": adviser.tagger and adviser.tagger.name,
+            "name": adviser.model and adviser.model.name,
             "generation": adviser.generation,
         }
 

@@ -8,29 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from pathlib import Path
 from threading import Thread
 
-from ...data.config import Config, load_config
 from ...data.corpus import read_corpora
 from ...data.errors import PagetagError, require
-from ...model.loading import load_tagger
-from ...model.tagger import Tagger
-
-MODEL_FOLDER = "model"
-
-
-@dataclass(frozen=True)
-class Job:
-    corpus: Path
-    config: Config
-    # The model that labelling began with. Each retraining adapts it anew, on all the labels.
-    base: str | None
-    device: str = "auto"
-
-    @property
-    def output(self) -> Path:
-        return self.corpus / MODEL_FOLDER
+from .models import Job, Trained
 
 
 @dataclass(frozen=True)
@@ -41,21 +23,6 @@ class Report:
     total: int = 0
     warnings: tuple[str, ...] = ()
     error: str | None = None
-
-
-def plan(
-    corpus: Path, base: str | None, config: str | None, device: str
-) -> tuple[Job, Tagger | None]:
-    """How to retrain, and the model that suggests until then: the last retrained, else `base`."""
-    tagger = None
-    if (corpus / MODEL_FOLDER).exists():
-        tagger = load_tagger(corpus / MODEL_FOLDER, device=device)
-    elif base is not None:
-        tagger = load_tagger(base, device=device)
-    if config is not None:
-        return Job(corpus, load_config(config), base, device), tagger
-    assert tagger is not None, "with no config, there is a default model"
-    return Job(corpus, tagger.config, base, device), tagger
 
 
 def _leave_with_parent() -> None:
@@ -86,7 +53,7 @@ def _train(job: Job, pipe: Connection) -> None:
 
 
 class Retraining:
-    def __init__(self, job: Job, on_trained: Callable[[Tagger], None]) -> None:
+    def __init__(self, job: Job, on_trained: Callable[[Trained], None]) -> None:
         self._job, self._on_trained = job, on_trained
         self._process: BaseProcess | None = None
         self.report = Report()
@@ -95,15 +62,16 @@ class Retraining:
         if self.report.running:
             return
         require("train", "torch", "transformers")
+        fields = self._job.taught_fields()
         context = multiprocessing.get_context("spawn")
         messages, pipe = context.Pipe(duplex=False)
         self._process = context.Process(target=_train, args=(self._job, pipe))
         self._process.start()
         pipe.close()
         self.report = Report(running=True, stage="Starting")
-        Thread(target=self._follow, args=(self._process, messages), daemon=True).start()
+        Thread(target=self._follow, args=(self._process, messages, fields), daemon=True).start()
 
-    def _follow(self, process: BaseProcess, messages: Connection) -> None:
+    def _follow(self, process: BaseProcess, messages: Connection, fields: frozenset[str]) -> None:
         error = None
         with messages, suppress(EOFError):
             while True:
@@ -119,7 +87,7 @@ class Retraining:
             error = f"training stopped with status {process.exitcode}: see the terminal"
         try:
             if error is None:
-                self._on_trained(load_tagger(self._job.output, device=self._job.device))
+                self._on_trained(self._job.load(self._job.output, fields))
         except PagetagError as failure:
             error = str(failure)
         finally:

@@ -44,8 +44,9 @@ def label(
     from ....data.sources import read_sources
     from ...labelling.adviser import Adviser
     from ...labelling.app import create_app
+    from ...labelling.models import plan
     from ...labelling.pool import gather
-    from ...labelling.retraining import Retraining, plan
+    from ...labelling.retraining import Retraining
     from ...labelling.session import Session
     from ...labelling.store import open_store
     from ...web.hosting import address_of, listen, run
@@ -56,12 +57,12 @@ def label(
     with ExitStack() as stack:
         listener = stack.enter_context(listen("127.0.0.1", port))
         store = stack.enter_context(open_store(corpus))
-        job, tagger = plan(store.folder, model, config, device.value)
+        job, trained = plan(store.folder, model, config, device.value)
         with progress_bar() as progress:
             pool = gather(documents, store, progress, warn)
         if not pool.fingerprints:
             raise PagetagError(f"{', '.join(inputs)}: no readable page to label")
-        adviser = stack.enter_context(closing(Adviser(pool, job.config, tagger)))
+        adviser = stack.enter_context(closing(Adviser(pool, job.config, trained)))
         retraining = stack.enter_context(closing(Retraining(job, adviser.use)))
         token = secrets.token_urlsafe(24)
         app = create_app(Session(store, pool, job.config, adviser), adviser, retraining, token)

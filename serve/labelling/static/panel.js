@@ -77,7 +77,7 @@ export function showPanel(state, actions) {
 
 export function showModel({ name, training }, labelled) {
   const { running, stage, done, total, warnings, error } = training;
-  const idle = name ? `Suggestions by “${name}”` : "No model yet: label a few pages, then retrain";
+  const idle = name ? `Suggestions: ${name} model` : "No model yet: label a few pages, then retrain";
   byId("training").textContent = running ? `${stage}… ${total ? percent(done / total) : ""}` : idle;
   byId("retrain").disabled = running || !labelled;
   byId("notes").replaceChildren(

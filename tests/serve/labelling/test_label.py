@@ -2,12 +2,11 @@
 
 import json
 import random
-from contextlib import suppress
+from contextlib import closing, suppress
 from threading import Timer
 
 import httpx
 import pytest
-
 from pagetag.data.corpus import read_corpora
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -178,7 +177,7 @@ def test_a_kill_in_mid_step_loses_no_label(label, tmp_path):
         headers = {"Authorization": f"Bearer {token}"}
         client = httpx.Client(base_url=root, headers=headers, trust_env=False, timeout=60)
         state, kill = client.get("/api/state").json(), Timer(chance.random() / 5, process.kill)
-        with client, suppress(httpx.TransportError):
+        with closing(client), suppress(httpx.TransportError):
             while state["page"]:
                 step = {"showing": state["showing"], "field": "title", "start": 0, "end": 8}
                 assert client.post("/api/step", json={"action": "select", **step}).is_success

@@ -3,7 +3,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-
 from pagetag import Document, PagetagError
 from pagetag.data.config import load_config
 from pagetag.data.corpus import read_corpora
@@ -162,8 +161,8 @@ def test_an_existing_corpus_keeps_all_that_was_not_edited(tmp_path, examples):
     sitting = Sitting(corpus, read_sources([str(corpus / "pages")]))
     assert (sitting.name, sitting.state["done"]) == ("pages/new.html", len(before))
     sitting.take("accept")
-    sitting.take("back")
-    sitting.take("back")
+    while sitting.state["can_go_back"]:
+        sitting.take("back")
     assert sitting.state["page"]["fields"][0]["values"][0]["ranges"]
     after = map(json.loads, (corpus / "labels.jsonl").read_text("utf-8").splitlines())
     assert all(old.items() <= new.items() for old, new in zip(before, after, strict=False))
