@@ -70,10 +70,13 @@ def gather(
         progress("Reading the pages", done, len(drawn))
         row = in_corpus.get(digest) or replace(offer.row, path=_home(offer, store.folder, taken))
         try:
-            pool.fingerprints[row.path] = fingerprint(parse(offer.document()))
+            page = parse(offer.document())
+            if not page.layout.text:
+                raise PageError("the page has no visible text to label")
         except PageError as error:
             warn(f"{offer.source}: {error}")
             continue
+        pool.fingerprints[row.path] = fingerprint(page)
         pool.offers[row.path] = replace(offer, row=row)
         taken.add(str(row.path).casefold())
     return pool

@@ -5,7 +5,7 @@ import { FIELD_KEYS, showModel, showPanel } from "./panel.js";
 import { byId, call, tell } from "./shell.js";
 
 const token = location.hash.slice(1);
-const painter = new Painter(byId("page"));
+const painter = new Painter(byId("page"), byId("plain"));
 let state = { showing: -1, page: null, done: 0 };
 let model = { name: null, training: { warnings: [] } };
 let pending = Promise.resolve();
@@ -20,18 +20,6 @@ function marksOf({ fields }) {
   );
 }
 
-function setPlain(wanted) {
-  painter.plain = wanted;
-  byId("plain").ariaPressed = wanted;
-}
-
-function reveal(field) {
-  if (painter.reveal(field)) return;
-  setPlain(true);
-  painter.reveal(field);
-  tell("The page's styles hide that text, so this is the plain view. V switches back.");
-}
-
 async function show(next) {
   const { page } = next;
   const isNew = Boolean(page?.view) && page.path !== state.page?.path;
@@ -42,7 +30,7 @@ async function show(next) {
     painter.document.addEventListener("keydown", onKey);
   }
   if (page) painter.paint(marksOf(page));
-  if (isNew) painter.reveal();
+  if (isNew) painter.scrollTo();
   state = next;
   showPanel(state, actions);
   showModel(model, state.done);
@@ -72,14 +60,14 @@ function take(action, details = {}) {
 const actions = {
   label(field) {
     const selection = painter.selection();
-    if (!selection) return take("confirm", { field }).then(() => state.page && reveal(field));
+    if (!selection) return take("confirm", { field }).then(() => state.page && painter.reveal(field));
     painter.clearSelection();
     take("select", { field, start: selection[0], end: selection[1] });
   },
   absent: (field) => take("absent", { field }),
   remove: (field, index) => take("remove", { field, index }),
   kind: (kind) => take("kind", { kind }),
-  reveal,
+  reveal: (field) => painter.reveal(field),
 };
 
 function nextKind() {
@@ -138,10 +126,6 @@ addEventListener("hashchange", () => location.reload());
 // A click on a button takes neither the focus nor the selection from the page.
 addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault());
 for (const action of ["accept", "skip", "undo", "back", "revisit"]) byId(action).onclick = () => take(action);
-byId("plain").onclick = () => {
-  setPlain(!painter.plain);
-  painter.reveal();
-};
 byId("keys").onclick = () => byId("help").showModal();
 byId("help").onclick = () => byId("help").close();
 byId("retrain").onclick = () => watchModel("api/retrain", { method: "POST" }).catch(complain);

@@ -3,19 +3,8 @@
 import { Painter, colourOf } from "./painter.js";
 import { byId, call, element, percent, tell, written } from "./shell.js";
 
-const painter = new Painter(byId("page"));
+const painter = new Painter(byId("page"), byId("plain"));
 let latest; // the file that was given last: an answer about an earlier one is dropped
-
-function setPlain(wanted) {
-  painter.plain = wanted;
-  byId("plain").ariaPressed = wanted;
-}
-
-function reveal(key) {
-  if (painter.reveal(key)) return;
-  setPlain(true);
-  painter.reveal(key);
-}
 
 function rowsOf({ record, spans }, item, fields) {
   return Object.entries(record).map(([name, value]) => {
@@ -25,7 +14,7 @@ function rowsOf({ record, spans }, item, fields) {
     const note = `${best.from === "metadata" ? "metadata " : ""}${percent(best.confidence)}`;
     return element(
       "button",
-      { className: "row", onclick: () => reveal(`${item}.${name}`) },
+      { className: "row", onclick: () => painter.reveal(`${item}.${name}`) },
       label,
       element("span", { className: "value", dir: "auto" }, written(value)),
       element("span", { className: "faint", title: "Confidence" }, note),
@@ -70,8 +59,7 @@ async function open(file) {
     await painter.show(answer.view);
     painter.document.addEventListener("dragenter", dragging);
     painter.paint(marksOf(answer));
-    setPlain(false);
-    reveal();
+    painter.scrollTo();
     showRecord(answer);
   } catch (error) {
     if (error.status !== 401) return tell(`${file.name}: ${error.message}`, 12);
@@ -101,7 +89,6 @@ byId("file").onchange = ({ target }) => {
   target.value = ""; // so that the same file can be chosen again
 };
 byId("token").onkeydown = (event) => void (event.key === "Enter" && open(latest));
-byId("plain").onclick = () => setPlain(!painter.plain);
 byId("as-json").onclick = ({ target }) => {
   const asJson = byId("json").hidden;
   target.ariaPressed = byId("record").hidden = asJson;

@@ -36,12 +36,18 @@ const SHEET = `@layer pagetag {
 
 export class Painter {
   #frame;
+  #plainButton;
   #runs = [];
   #painted = new Set();
   #plain = false;
 
-  constructor(frame) {
+  constructor(frame, plainButton) {
     this.#frame = frame;
+    this.#plainButton = plainButton;
+    plainButton.onclick = () => {
+      this.#setPlain(!this.#plain);
+      this.scrollTo();
+    };
   }
 
   get document() {
@@ -59,7 +65,7 @@ export class Painter {
     });
     this.#painted.clear();
     this.#unpin();
-    this.plain = this.#plain;
+    this.#setPlain(this.#plain);
   }
 
   /** Banners and veils that a script would have taken away must not cover the text. */
@@ -71,13 +77,9 @@ export class Painter {
     for (const node of pinned) node.style.setProperty("position", "static", "important");
   }
 
-  get plain() {
-    return this.#plain;
-  }
-
   /** Without the page's own styles, all the text that the tagger reads is in sight. */
-  set plain(wanted) {
-    this.#plain = wanted;
+  #setPlain(wanted) {
+    this.#plain = this.#plainButton.ariaPressed = wanted;
     this.document.documentElement.toggleAttribute("data-plain", wanted);
   }
 
@@ -116,7 +118,7 @@ export class Painter {
   }
 
   /** Scrolls to a field's first mark, or else to any or to the heading. False if the page's styles hide it. */
-  reveal(field) {
+  scrollTo(field) {
     const marks = Array.from(this.document.querySelectorAll("pt-mark"));
     const mark = marks.find((found) => !field || found.dataset.fields.split(" ").includes(field));
     if (!mark) {
@@ -127,6 +129,13 @@ export class Painter {
     const height = this.#frame.clientHeight;
     if (width && (top < 0 || bottom > height * 0.6)) this.#frame.contentWindow.scrollBy(0, top - height * 0.2);
     return width > 0 && mark.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+  }
+
+  /** Scrolls to a field, in the plain view if nothing else shows it. */
+  reveal(field) {
+    if (this.scrollTo(field)) return;
+    this.#setPlain(true);
+    this.scrollTo(field);
   }
 
   /** The selected text as [start, end], or null. */
