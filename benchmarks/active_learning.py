@@ -55,9 +55,9 @@ class Trial:
             folder = Path(scratch, "model")
             train([self.rows[p] for p in chosen], config, folder, progress=silent, warn=silent)
             model = read_model(folder)
-        # The encoder is frozen, so all the models can share it and its cache.
-        self.encoder = self.encoder or Encoder(model.checkpoint, None)
-        return Tagger(model, OnnxEngine(self.encoder, model.members, None))
+            # The encoder is frozen, so all the models can share it and its cache.
+            self.encoder = self.encoder or Encoder(model.checkpoint, None)
+            return Tagger(model, OnnxEngine(self.encoder, model.members, None))
 
     def f1(self, tagger: Tagger) -> float:
         return add_up(running.run(tagger, self.dev, silent), self.config).macro_f1 or 0.0
@@ -114,10 +114,12 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=100)
     parser.add_argument("--batch-pages", type=int, default=4)
     parser.add_argument("--augment", type=int, default=0, help="made-up pages for each site")
+    parser.add_argument("--validation-share", type=float, default=0.0)
     parser.add_argument("--members", type=int, default=1)
     parser.add_argument("--plot", type=Path, default=Path("active-learning.png"))
     options = parser.parse_args()
-    recipe = {name: getattr(options, name) for name in ("steps", "batch_pages", "augment")}
+    settings = "steps", "batch_pages", "augment", "validation_share"
+    recipe = {name: getattr(options, name) for name in settings}
     config = load_config(options.config).changed(
         training=recipe, network={"members": options.members}, encoder={"fine_tune": False}
     )
