@@ -13,6 +13,7 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 
 from matplotlib.figure import Figure
+
 from pagetag import PageError
 from pagetag.data.config import Config, load_config
 from pagetag.data.corpus import read_corpora

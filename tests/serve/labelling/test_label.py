@@ -7,6 +7,7 @@ from threading import Timer
 
 import httpx
 import pytest
+
 from pagetag.data.corpus import read_corpora
 
 expect = pytest.importorskip("playwright.sync_api").expect

@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+
 from pagetag import Document, PagetagError
 from pagetag.data.config import load_config
 from pagetag.data.corpus import read_corpora

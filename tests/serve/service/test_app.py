@@ -8,6 +8,7 @@ from threading import Event, Thread
 import httpx
 import pytest
 import uvicorn
+
 from pagetag import Extractor, Result
 from pagetag.data.config import load_config
 from pagetag.data.places import Places

@@ -4,6 +4,7 @@ import lxml.html
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from pagetag.data.document import Document
 from pagetag.data.page import parse
 from pagetag.serve.web.view import inert_view
