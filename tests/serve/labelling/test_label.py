@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 from contextlib import closing, suppress
 from threading import Timer
 
@@ -55,17 +56,20 @@ def mark(tab, field, text, key):
 
 
 def test_label_restart_and_train(label, tab, cli, examples, tmp_path):
-    pages, corpus = examples / "corpus/pages/dengxia.example", tmp_path / "corpus"
-    truth = {row.path.name: row.fields for row in read_corpora([examples / "corpus"])[::-1]
-             if row.site == pages.name}  # fmt: skip
+    site = [row for row in read_corpora([examples / "corpus"]) if row.site == "dengxia.example"]
+    truth = {row.path.name: row.fields for row in site if row.kind == "book"}
+    pages, corpus = tmp_path / "pages", tmp_path / "corpus"
+    pages.mkdir()
+    for name in truth:
+        shutil.copy(site[0].path.with_name(name), pages)
 
     def shown():
         return truth[tab.inner_text("#source").split("/")[1]]
 
     process, address = label(pages)
     tab.goto(address)
-    for done in range(3):
-        expect(tab.locator("#counts")).to_have_text(f"{done} labelled · {4 - done} left")
+    for done in range(2):
+        expect(tab.locator("#counts")).to_have_text(f"{done} labelled · {3 - done} left")
         expect(tab.locator(".field.suggested")).to_have_count(0)
         mark(tab, "title", shown()["title"][0], "1")
         drag_over(tab, shown()["isbn"][0][2:-2])  # a careless drag grows to the whole word
@@ -75,24 +79,26 @@ def test_label_restart_and_train(label, tab, cli, examples, tmp_path):
         expect(tab.locator("#field-price")).to_contain_text("not a valid price")
         tab.keyboard.press("z")
         expect(tab.locator("#field-price.unknown")).to_be_visible()
-        if done < 2:
+        if done == 0:
             tab.keyboard.press("Enter")
     title = shown()["title"][0]
     process.kill()
     process.wait()
 
     tab.goto(label(pages)[1])
-    expect(tab.locator("#counts")).to_have_text("2 labelled · 2 left")
+    expect(tab.locator("#counts")).to_have_text("1 labelled · 2 left")
     expect(tab.frame_locator("#page").locator("pt-mark[data-tag=title]")).to_have_text(title)
     tab.keyboard.press("Enter")
-    expect(tab.locator("#counts")).to_have_text("3 labelled · 1 left")
-    assert len(rows := read_corpora([corpus])) == 3
+    expect(tab.locator("#counts")).to_have_text("2 labelled · 1 left")
+    assert len(rows := read_corpora([corpus])) == 2
     for row in rows:
         wanted = truth[row.path.name]
         assert row.fields == {"title": wanted["title"], "isbn": wanted["isbn"], "translator": []}
 
     tab.keyboard.press("r")
-    expect(tab.locator("#field-isbn.suggested")).to_contain_text(shown()["isbn"][0], timeout=600e3)
+    tab.wait_for_selector("#field-isbn.suggested, #notes .trouble", timeout=600_000)
+    assert tab.locator("#notes .trouble").all_inner_texts() == []
+    expect(tab.locator("#field-isbn.suggested")).to_contain_text(shown()["isbn"][0])
     expect(tab.locator("#field-price.unknown")).to_be_visible()  # nobody taught it
     unseen = pages / tab.inner_text("#source").split("/")[1]
     result = json.loads(cli("extract", unseen, "--model", corpus / "model").stdout)
