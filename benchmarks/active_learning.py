@@ -8,24 +8,29 @@ import argparse
 import random
 import time
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
 from matplotlib.figure import Figure
 
-from pagetag import PageError
+from pagetag import Item, PageError
+from pagetag.data.cache import VectorCache
 from pagetag.data.config import Config, load_config
 from pagetag.data.corpus import read_corpora
-from pagetag.data.labelled import LabelledPage
-from pagetag.data.page import Page
+from pagetag.data.dataset import Featuriser
 from pagetag.data.structure import fingerprint
+from pagetag.model.checkpoint import find_checkpoint
 from pagetag.model.encoder import Encoder
 from pagetag.model.folder import read_model
 from pagetag.model.onnx_engine import OnnxEngine
 from pagetag.model.tagger import Tagger
-from pagetag.training.evaluation import running
-from pagetag.training.evaluation.figures import add_up
+from pagetag.training.evaluation import scores
+from pagetag.training.evaluation.judging import judge
+from pagetag.training.evaluation.running import Outcome
 from pagetag.training.selection import Candidate, Selector
 from pagetag.training.train import train
 
@@ -37,31 +42,43 @@ def silent(*_: object) -> None:
 
 
 class Trial:
+    """The encoder is frozen, so each page is read and encoded once, for all the models."""
+
     def __init__(self, corpus: Path, config: Config) -> None:
-        self.config = config
+        self.config, featuriser = config, Featuriser.new(config)
+        self.featuriser = SimpleNamespace(to_example=cache(featuriser.to_example))
         self.dev = [row for row in read_corpora([corpus], config, "dev") if row.fields]
-        self.rows: dict[Path, LabelledPage] = {}
-        self.pages: dict[Path, Page] = {}
-        for row in read_corpora([corpus], config, "train"):
-            try:
-                self.pages[row.path] = row.page()
-                self.rows[row.path] = row
-            except PageError as error:
-                print(f"left out: {error}")
-        self.encoder: Encoder | None = None
+        self.rows = {row.path: row for row in read_corpora([corpus], config, "train")}
+        self.pages = {row.path: row.page() for row in (*self.rows.values(), *self.dev)}
+        texts = []
+        for page in self.pages.values():
+            with suppress(PageError):
+                example, _ = self.featuriser.to_example(page)
+                texts += example.title, *example.passages
+        encoder = Encoder(find_checkpoint(config.encoder))
+        self.vectors = VectorCache(encoder, encoder.identity, encoder.width)
+        self.vectors.add(texts, silent)
 
     def trained(self, chosen: list[Path], seed: int) -> Tagger:
         config = self.config.changed(training={"seed": seed})
         with TemporaryDirectory() as scratch:
-            folder = Path(scratch, "model")
-            train([self.rows[p] for p in chosen], config, folder, progress=silent, warn=silent)
-            model = read_model(folder)
-            # The encoder is frozen, so all the models can share it and its cache.
-            self.encoder = self.encoder or Encoder(model.checkpoint, None)
-            return Tagger(model, OnnxEngine(self.encoder, model.members, None))
+            train([self.rows[path] for path in chosen], config, Path(scratch, "model"))
+            model = read_model(Path(scratch, "model"))
+        tagger = Tagger(model, OnnxEngine(self.vectors, model.members, 1))
+        tagger.featuriser = self.featuriser
+        return tagger
 
     def f1(self, tagger: Tagger) -> float:
-        return add_up(running.run(tagger, self.dev, silent), self.config).macro_f1 or 0.0
+        """The macro F1 of `pagetag evaluate`."""
+        outcomes = []
+        for row in self.dev:
+            [result] = tagger.read([page := self.pages[row.path]])
+            item = Item(result.record, result.spans)
+            verdicts = judge(row.fields, item, self.config, page.locale)
+            outcomes.append(Outcome(row, result, verdicts, []))
+        tallies = scores.tallies(outcomes, scores.site_weights(outcomes))
+        by_field = {name: tally.score for name, tally in tallies.items() if tally.labelled}
+        return scores.macro_f1(by_field, self.config.core_fields) or 0.0
 
     def doubt(self, tagger: Tagger, path: Path) -> float:
         try:
@@ -70,7 +87,7 @@ class Trial:
             return 0.0
 
     def rounds(self, way: str, sizes: list[int], seed: int) -> Iterator[float]:
-        left = random.Random(seed).sample(list(self.pages), len(self.pages))
+        left = random.Random(seed).sample(list(self.rows), len(self.rows))
         selector = Selector({path: Candidate(fingerprint(self.pages[path])) for path in left})
         chosen: list[Path] = []
         tagger = None
@@ -110,7 +127,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, nargs="?", default=Path("../shared/corpora/books"))
     parser.add_argument("--config", default="book")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[20, 40, 60, 100])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[30, 60, 100])
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--steps", type=int, default=100)
     parser.add_argument("--batch-pages", type=int, default=4)
