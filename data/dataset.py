@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
 # Raise it when a feature changes its meaning, so that no cached dataset is used again.
-FEATURE_VERSION = 2
+FEATURE_VERSION = 3
 PASSAGE_WORDS = 48
 # A passage that opens with this white space gets its words' embeddings alone, not BERT's layers.
 GLANCE = "\t"
@@ -70,7 +70,9 @@ def _ids(columns: Columns, names: dict[str, int]) -> Ints:
     heights, sizes = [len(part) for part in parts], np.array(list(names.values()), np.int32)
     offsets = np.repeat(np.cumsum(sizes - 1, dtype=np.int32) - (sizes - 1), heights)
     values = np.concatenate(parts, dtype=np.int32)
-    return np.asarray(((values + offsets[:, None]) * (values > 0)).T)
+    ids = np.ascontiguousarray(((values + offsets[:, None]) * (values > 0)).T)
+    # Most are 0 and the order does not matter to a sum, so only the filled columns are kept.
+    return np.sort(ids, axis=1)[:, -max(np.count_nonzero(ids, axis=1).max(), 1) :].copy()
 
 
 def table_size(names: dict[str, int]) -> int:

@@ -53,6 +53,10 @@ class Reading:
         emissions = self.scores.words[:, :, BEGIN : INSIDE + 1]
         return span_chances(emissions, self.example.run, self.transitions)
 
+    @cached_property
+    def captions(self) -> set[Range]:
+        return {self.survey.words.offsets(cue.first, cue.stop) for cue in self.survey.captions}
+
     def values_at(self, kind: FieldType, first: int, stop: int) -> Iterator[tuple[Any, Range]]:
         """The values in a range of words: none if it is not of the type, several for persons."""
         page, (start, end) = self.survey.page, self.survey.words.offsets(first, stop)
@@ -129,6 +133,11 @@ def _stated(reading: Reading, name: str, field: Field) -> set[str]:
     return {value_key(field.type, value) for value in values if value is not None}
 
 
+def _fills_nodes(reading: Reading, place: Range) -> bool:
+    nodes = reading.survey.page.layout.nodes_in(*place)
+    return (nodes[0].start, nodes[-1].end) == place
+
+
 def span_candidates(reading: Reading, at: int, name: str, field: Field) -> list[Candidate]:
     """The occurrences of one value count together."""
     by_key = defaultdict(list)
@@ -147,9 +156,15 @@ def span_candidates(reading: Reading, at: int, name: str, field: Field) -> list[
             "tagged": logit(max(o.tagged for o in found)),
             "repeated": math.log1p(sum(o.tagged for o in found)),
             "stated": float(key in stated),
+            "best": float(key == best),
+            "caption": float(found[0].place in reading.captions),
+            "whole": float(any(_fills_nodes(reading, o.place) for o in found)),
         }
         if field.many:  # the values of one list share the softmax
             together = sum(mass[other] for other in listed) if key in listed else mass[key]
-            signals |= {"listed": logit(together), "best": float(key == best)}
+            signals["listed"] = logit(together)
+        else:
+            signals["share"] = logit(mass[key] / (sum(mass.values()) + 0.01))
+            signals["nought"] = float(field.type == "price" and not key.strip("0."))
         candidates.append(Candidate(found[0].value, key, [o.place for o in found], signals))
     return candidates

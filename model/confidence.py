@@ -8,17 +8,11 @@ from ..data.config import Field
 Weights = dict[str, float]
 
 # What the weights are drawn towards, and what they are where no site could be held out.
+_SHARED = {"repeated": 0.1, "stated": 0.9, "best": 0.5, "whole": 0.3, "caption": -2.5}
 PRIOR: dict[str, Weights] = {
-    "single": {"pointed": 0.55, "tagged": 0.15, "repeated": 0.3, "stated": 0.8, "bias": -0.2},
-    "many": {
-        "pointed": 0.2,
-        "tagged": 0.35,
-        "repeated": 0.3,
-        "stated": 0.8,
-        "listed": 0.25,
-        "best": 0.5,
-        "bias": -0.5,
-    },
+    "single": _SHARED
+    | {"pointed": 0.4, "tagged": 0.15, "share": 0.1, "nought": -2.5, "bias": -0.7},
+    "many": _SHARED | {"pointed": 0.3, "tagged": 0.25, "listed": 0.25, "bias": -0.5},
     "long": {"present": 0.3, "exact": 0.25, "bias": -0.3},
 }
 

@@ -15,6 +15,7 @@ from ..data.result import Item
 from ..data.values import value_key
 from .candidates import Range, Reading
 from .crf import SpanChances, span_chances
+from .graph import Array
 from .scores import ITEM_BEGIN, ITEM_INSIDE
 
 LEAD_VOTE, FIELD_VOTE = 0.3, 0.25
@@ -28,14 +29,14 @@ class _Grid:
     chances: SpanChances
     elements: list[int]
     paths: list[int]
-    peaks: np.ndarray[Any, Any]  # (nodes, fields): the best chance that a span begins in the node
+    peaks: Array  # (nodes, fields): the best chance that a span begins in the node
 
     def values(self, node: int, at: int, field: Field) -> list[tuple[Any, Range]]:
         firsts, lasts = self.reading.example.node_ends
         low, high = int(firsts[node]), int(lasts[node]) + 1
         begin = self.chances.begin[low:high, at]
         starts = np.flatnonzero(begin > 0.4).tolist() if field.many else []
-        found = []
+        found: list[tuple[Any, Range]] = []
         for first in (low + start for start in starts or [int(begin.argmax())]):
             # Where only the siblings' vote speaks for the node, all of it is taken.
             sure = self.chances.begin[first, at] > 0.1
@@ -95,11 +96,20 @@ def _find_items(grid: _Grid, layout: Layout) -> list[tuple[int, float, range]]:
     chance, by_path = grid.peaks[:, 0].tolist(), defaultdict(list)
     for node, path in enumerate(grid.paths):
         by_path[path].append(node)
-    groups = sorted(by_path.values(), key=lambda nodes: -sum(chance[n] ** 2 for n in nodes))
-    extents, taken, found = _extents(grid, layout), set[int](), []
+    groups = sorted(
+        by_path.values(),
+        key=lambda nodes: -sum(chance[n] for n in nodes) * fmean(chance[n] for n in nodes) ** 0.5,
+    )
+    extents, taken, found = _extents(grid, layout), set[int](), list[tuple[int, float, range]]()
     for nodes in groups[:4]:
         vote = fmean(chance[node] for node in nodes)
-        leads = [node for node in nodes if (chance[node] + vote) / 2 > LEAD_VOTE]
+        # The page is a list, so its best group gives items even where the network is timid.
+        least = (
+            LEAD_VOTE if found else min(LEAD_VOTE, max(0.6 * max(chance[n] for n in nodes), 0.05))
+        )
+        leads = [
+            node for node in nodes if (chance[node] + vote) / 2 > min(least, 0.9 * vote + 0.05)
+        ]
         # A second group must be sure of itself: it is more often a sidebar than more results.
         if not leads or (found and (vote < 0.8 or len(leads) < 2 or taken.intersection(leads))):
             continue
@@ -140,7 +150,8 @@ def decode_items(reading: Reading, config: Config, min_confidence: float) -> lis
     )
     elements = [layout.nodes[node].element for node in reading.survey.words.node[firsts].tolist()]
     peaks = np.maximum.reduceat(chances.begin, firsts)
-    grid = _Grid(reading, chances, elements, _paths(layout, elements), peaks)
+    paths = _paths(layout, elements)
+    grid = _Grid(reading, chances, elements, paths, peaks)
     found, places = _find_items(grid, layout), Places(layout)
     items = [Item() for _ in found]
     for at, (name, field) in enumerate(config.fields.items()):
@@ -151,6 +162,10 @@ def decode_items(reading: Reading, config: Config, min_confidence: float) -> lis
         else:
             likely = _voted(grid, [region for _, _, region in found], at)
         for item, nodes in zip(items, likely, strict=True):
+            # Further values count only where they stand as the best one does.
+            nodes = [
+                (p, n) for p, n in nodes if paths[n] == paths[nodes[0][1]] and p > nodes[0][0] / 2
+            ]
             values = {
                 value_key(field.type, value): (place, value, confidence)
                 for confidence, node in reversed(nodes)
@@ -161,5 +176,5 @@ def decode_items(reading: Reading, config: Config, min_confidence: float) -> lis
             if best:
                 in_order = [value for _, value, _ in sorted(best, key=lambda v: v[0])]
                 item.record[name] = in_order if field.many else in_order[0]
-                item.spans[name] = [places.span(*place, p) for place, _, p in best]
+                item.spans[name] = [places.span(a, b, p) for (a, b), _, p in best]
     return [item for item in items if config.lead_field in item.record]

@@ -13,18 +13,21 @@ def _blocks(reading: Reading, name: str, first: int, last: int) -> list[Range]:
     """The run's text by block, without its caption and links such as "read more"."""
     survey, (firsts, lasts) = reading.survey, reading.example.node_ends
     words, nodes = survey.words, survey.page.layout.nodes
-    low, high = int(firsts[first]), int(lasts[last]) + 1
+    # A text does not start or end at a word in italics: it takes its lines whole.
+    low = int(survey.line.searchsorted(survey.line[firsts[first]]))
+    high = int(survey.line.searchsorted(survey.line[lasts[last]], "right"))
     for cue in sorted(survey.captions):
         if cue.first == low and cue.name == name:
             low = cue.stop + (words.folded[cue.stop : cue.stop + 1] == [":"])
+        elif low <= cue.first < firsts[first]:  # the line holds other things too
+            low = int(firsts[first])
     if low >= high:
         return []
-    alone = {words.offsets(cue.first, cue.stop) for cue in survey.captions}
     start, run = int(words.start[low]), nodes[words.node[low] : words.node[high - 1] + 1]
     places = []
     for _, group in groupby(run, key=lambda node: node.block):
         block = list(group)
-        if (block[-1].start, block[-1].end) in alone:
+        if (block[-1].start, block[-1].end) in reading.captions:
             block.pop()
         if block:
             places.append((max(block[0].start, start), block[-1].end))

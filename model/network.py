@@ -51,7 +51,7 @@ class Output(NamedTuple):
 def _rows(table: Tensor, index: Tensor) -> Tensor:
     """`table[b, index[b]]` for each page b."""
     flat = index + table.shape[1] * torch.arange(len(index), device=index.device)[:, None]
-    return table.flatten(0, 1).index_select(0, flat.flatten()).unflatten(0, index.shape)
+    return table.flatten(0, 1).index_select(0, flat.flatten()).view(*index.shape, -1)
 
 
 def _summed(table: Tensor, ids: Sequence[Ints]) -> Tensor:
@@ -63,7 +63,7 @@ def _summed(table: Tensor, ids: Sequence[Ints]) -> Tensor:
     used = np.concatenate([rows[rows > 0] for rows in ids]).astype(np.int64)
     offsets = np.cumsum(counts) - counts.ravel()
     index, starts = (torch.from_numpy(array).to(table.device) for array in (used, offsets))
-    return embedding_bag(index, table, starts, mode="sum").unflatten(0, counts.shape)
+    return embedding_bag(index, table, starts, mode="sum").view(*counts.shape, -1)
 
 
 class Network(nn.Module):
@@ -99,7 +99,7 @@ class Network(nn.Module):
 
     def _leave_out(self, parts: Sequence[str]) -> None:
         """A part that is held at zero adds nothing, so inference need not know of ablations."""
-        modules = {
+        modules: dict[str, list[nn.Module]] = {
             "bert": [self.project, self.project_title],
             "bilstm": [self.word_lstm, self.node_lstm],
             "crf": [self.crf],
@@ -125,7 +125,9 @@ class Network(nn.Module):
             for level in LEVELS
         )
         vectors = self._thinned(pad_sequence(list(batch.vectors), batch_first=True).float())
-        words = self.norm(self.project(vectors) + of_words + _rows(of_nodes, node))
+        # Now and then a word goes without its vector, so that its context must speak for it.
+        shown = dropout(vectors.new_ones(*vectors.shape[:2], 1), self.dropout / 2, self.training)
+        words = self.norm(self.project(vectors) * (shown > 0) + of_words + _rows(of_nodes, node))
         words = self._thinned(words) * is_word[..., None]
         in_context = self.word_lstm(words)[0]
         ends = [_rows(in_context, first), _rows(in_context, last), _rows(words, first)]

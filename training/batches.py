@@ -10,7 +10,7 @@ import numpy as np
 
 from ..data.config import Config
 from ..data.dataset import LEVELS, FeatureNames
-from ..data.samples import ITEM, Sample
+from ..data.samples import ITEM, LIST, Sample
 from ..data.words import Ints
 from ..model.graph import Array
 from .augment import MADE_UP
@@ -19,7 +19,7 @@ Tables = dict[str, Array]
 WORD_BUDGETS = 300, 1100
 SORTED_BATCHES = 4  # so many batches are drawn at once, and sorted by length to pad less
 # How often pages are drawn: by their kind, for real and for made-up ones.
-REAL_SHARES, MADE_UP_SHARES = (0.26, 0.07, 0.13), (0.46, 0.05, 0.03)
+REAL_SHARES, MADE_UP_SHARES = (0.23, 0.09, 0.11), (0.47, 0.08, 0.02)
 # A feature whose name matches the key is hidden on this share of pages.
 HIDDEN = {"class:": 0.25, "meta:": 0.35, "_title$|_lead$": 0.1, "link:": 0.2, "dom:tag": 0.05}
 HIDDEN_CUES = 0.08
@@ -48,8 +48,10 @@ def _kept_nodes(sample: Sample, rng: np.random.Generator) -> Ints:
     for _ in range(40):
         if sizes[keep].sum() >= min(budget, len(node)):
             break
-        size = rng.integers(8, 40) * (1 if sample.kind == ITEM else 3)
-        start = rng.integers(-size + 1, len(sizes))
+        size = int(rng.integers(8, 40)) * (1 if sample.kind == ITEM else 3)
+        start = int(rng.integers(-size + 1, len(sizes)))
+        if sample.kind == LIST and len(sample.spans) and not keep.any():
+            start = int(node[rng.choice(sample.spans[:, 2])]) - size // 3
         stretch = np.arange(max(start, 0), min(start + size, len(sizes)))
         keep[stretch[np.cumsum(sizes[stretch]) - sizes[stretch] < budget // 2]] = True
     return np.flatnonzero(keep)

@@ -23,7 +23,7 @@ CHECKS = 6
 WARM_UP = 0.05
 AVERAGED_SHARE = 0.15  # of the steps
 WEIGHT_DECAY = 0.05
-NOISE = 0.02  # a check counts against the run only if it is this far below the best
+SITE_SPREAD = 0.3  # about two standard deviations of F1 between sites
 
 
 class Learner(nn.Module):
@@ -40,7 +40,8 @@ class Course:
     names: FeatureNames
     samples: Sequence[Sample]
     frozen: Encode | None  # a frozen encoder's vectors
-    validate: Callable[[Learner], float] | None
+    validate: Callable[[Learner], float]
+    held_out_sites: int
     seed: int
     state: Path  # where the run is kept between checks
     progress: Callable[[int], None]
@@ -55,7 +56,7 @@ def _batch(cuts: list[Cut], encode: Encode) -> Batch:
 def _has_bfloat16(device: torch.device) -> bool:
     """Where the hardware has it, it saves a third of the time; elsewhere it is far slower."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
@@ -100,10 +101,12 @@ class _Run:
             step, best, strikes = stored.metadata()["counts"].split()
         self.step, self.best, self.strikes = int(step), float(best), int(strikes)
 
-    def check(self, f1: float) -> None:
+    def check(self, f1: float, sites: int) -> None:
         """Later weights are kept unless they are clearly worse: a few sites measure coarsely."""
         self.best = max(self.best, f1)
-        self.strikes = self.strikes + 1 if f1 < self.best - NOISE else 0
+        self.strikes = (
+            self.strikes + 1 if f1 < self.best - SITE_SPREAD / max(sites, 1) ** 0.5 else 0
+        )
         if not self.strikes:
             self.modules["kept"].load_state_dict(self.average.state_dict())
 
@@ -138,7 +141,7 @@ def fit(learner: Learner, course: Course) -> Learner:
             mean.lerp_(value.detach(), pull)
         course.progress(run.step)
         if run.step * CHECKS // recipe.steps > (run.step - 1) * CHECKS // recipe.steps:
-            run.check(course.validate(run.average) if course.validate else 0.0)
+            run.check(course.validate(run.average), course.held_out_sites)
             run.save(course.state)
     kept = run.modules["kept"]
     assert isinstance(kept, Learner)

@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 
 from ..data.cache import fingerprint
-from ..data.config import Config
+from ..data.config import OTHER, Config
 from ..data.dataset import Featuriser, folds
 from ..data.errors import PagetagError
 from ..data.files import atomic_folder
@@ -98,7 +98,10 @@ def _fit_members(
     work: Path,
 ) -> tuple[list[Learner], list[Trial]]:
     config, learners, tried = trainer.config, [], list[Trial]()
-    harvests = [harvest(page, config) for page in pages] if config.training.augment else []
+    # Pages of other kinds give only prose, and a few hundred give enough.
+    others = [page for page in pages if page.kind == OTHER]
+    sources = [page for page in pages if page.kind != OTHER] + others[:: len(others) // 200 + 1]
+    harvests = [harvest(page, config) for page in sources if config.training.augment]
     for number, groups in enumerate(_held_out(pages, config)):
         learner, names = trainer.new_learner(number), trainer.featuriser.names
         start = learner.network.weights()

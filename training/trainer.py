@@ -112,6 +112,7 @@ class Trainer:
             validate=lambda checked: macro(
                 f1_by_field(tried(checked), config, Calibration()), config
             ),
+            held_out_sites=len({page.site for page in held_out}),
             seed=seed,
             state=work / f"{number}.safetensors",
             progress=lambda step: self.progress(stage, step, config.training.steps),

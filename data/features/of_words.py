@@ -15,6 +15,7 @@ _LENGTHS = 14
 _SHAPES = 20 + _LENGTHS + len(_MARKS) + 2
 CAPTION_REACH = 48
 SUFFIX_REACH = 16
+PRICE_REACH = 80  # characters
 
 
 @lru_cache(maxsize=50_000)
@@ -81,6 +82,20 @@ def _cue_columns(survey: Survey) -> Columns:
     }
 
 
+def _price_ranks(survey: Survey) -> Column:
+    """Whether a price is nought, the page's only one, alone in its place, or above or below its
+    neighbours. Amounts are compared by their digits: one page writes its prices alike."""
+    words, found = survey.words, survey.patterns["price"]
+    amounts = [int("".join(filter(str.isdecimal, words.text[a:b]))[:12]) for a, b in found]
+    ranks, only = np.zeros(len(words), np.int64), len(set(amounts) - {0}) == 1
+    for at, (amount, (start, end)) in enumerate(zip(amounts, found, strict=True)):
+        around = range(max(at - 2, 0), min(at + 3, len(found)))
+        near = [amounts[n] for n in around if abs(found[n][0] - start) < PRICE_REACH]
+        rank = 3 + (amount > min(near)) + 2 * (amount < max(near))
+        ranks[slice(*words.covering(start, end))] = 1 if not amount else 2 if only else rank
+    return Column(7, ranks)
+
+
 def word_columns(survey: Survey) -> Columns:
     words, read = survey.words, survey.read
     shapes = list(map(_shape, words.written, words.folded, words.script.tolist()))
@@ -90,6 +105,7 @@ def word_columns(survey: Survey) -> Columns:
         "shape": column(_SHAPES, shapes),
         "spaced": column(2, apart),
         "after_skim": column(2, np.diff(read, prepend=-1) > 1),
+        "price_rank": _price_ranks(survey),
         "dom:node_edge": _edges(words.node),
         "dom:line_edge": _edges(survey.line),
         "dom:block_edge": _edges(survey.block),

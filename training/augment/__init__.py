@@ -7,14 +7,14 @@ from pathlib import Path
 
 from ...data.config import ANY_LANGUAGE, OTHER, Config
 from ...data.features.cues import lexicon_of
-from ...data.labelled import LabelledPage
+from ...data.labelled import LabelledPage, Labels
 from .layouts import item_page, list_page
 from .rewrite import rewritten
 from .stock import Harvest, Stock
 from .style import Style
 
 MADE_UP = "made-up"
-SHARES = {"rewritten": 0.24, "item": 0.58, "list": 0.12, "foreign": 0.06}
+SHARES = {"rewritten": 0.25, "item": 0.56, "list": 0.15, "foreign": 0.04}
 
 
 def _languages(sites: list[list[LabelledPage]], config: Config) -> dict[str, float]:
@@ -47,7 +47,7 @@ def made_up_pages(harvests: Sequence[Harvest], config: Config, seed: int) -> Ite
     for number in range(config.training.augment * len(sites)):
         way = rng.choices(ways, [SHARES[way] for way in ways])[0]
         language = rng.choices(list(languages), list(languages.values()))[0]
-        kind, fields, records = config.kind, {}, []
+        kind, fields, records = config.kind, Labels(), list[Labels]()
         if way == "rewritten":
             source = rng.choice(rng.choice(sites))
             language = (source.lang or language) if rng.random() < 0.6 else language

@@ -1,19 +1,31 @@
 """Made-up pages: a record, a list of records or a look-alike, rendered in a random layout."""
 
 import json
+import re
 from html import escape
 
 from ...data.labelled import Labels
 from .details import details, made_up_record, templated
 from .lists import entries, related
-from .style import Style
+from .style import Style, plain
 
 _SITE_ENDINGS = ("", ".com", " Online", " Shop", " Library", ".net")
 
 
+def _emphasised(style: Style, paragraph: str) -> str:
+    """Prose with some of it in bold or italics, which cuts it into several text nodes."""
+    if not style.chance(0.35):
+        return escape(paragraph)
+    stops = [0, *(found.end() for found in re.finditer(r"[ 。，！？]", paragraph)), len(paragraph)]
+    first = style.pick(0, style.rng.randrange(len(stops)))
+    start, end = stops[first], stops[min(first + style.rng.randint(1, 9), len(stops) - 1)]
+    marked = style.tag(style.pick("b", "i", "em", "strong", "span"), escape(paragraph[start:end]))
+    return escape(paragraph[:start]) + marked + escape(paragraph[end:])
+
+
 def _section(style: Style, name: str, paragraphs: list[str], headed: bool, after: str = "") -> str:
     heading = style.tag(style.pick("h2", "h3", "h4", "div", "strong"), style.caption(name))
-    lines = [escape(paragraph) for paragraph in paragraphs]
+    lines = [_emphasised(style, paragraph) for paragraph in paragraphs]
     body = "<br>".join(lines) if style.chance(0.3) else "".join(f"<p>{line}</p>" for line in lines)
     return style.tag("div", heading * headed + style.tag("div", body, name) + after)
 
@@ -62,14 +74,15 @@ def _page(style: Style, subject: list[str], main: str, record: Labels) -> str:
     return f'<html lang="{style.language}">{head}<body>{top}{style.tag("div", main)}{bottom}'
 
 
-def _heading(style: Style, record: Labels, as_catalogue: bool) -> tuple[str, set[str]]:
-    """The item's name, and the other fields that stand in one line with it."""
+def _heading(style: Style, record: Labels, as_catalogue: bool) -> tuple[str, str, set[str]]:
+    """The heading, the name as the rest of the page writes it, and the fields that they show."""
     lead = style.config.lead_field
     shown, joined = escape(record[lead][0]), {lead}
     if style.language.startswith("zh") and style.chance(0.12):
         shown = f"《{shown}》"
     elif style.chance(0.6 if as_catalogue else 0.3):
         shown, joined = templated(style, record, lead) or (shown, joined)
+    name = plain(shown) if len(joined) < 3 and style.chance(0.7) else record[lead][0]
     if len(joined) > 3:
         shown = style.tag(style.pick("div", "p"), shown)
     elif as_catalogue and style.chance(0.75):
@@ -77,7 +90,7 @@ def _heading(style: Style, record: Labels, as_catalogue: bool) -> tuple[str, set
     else:
         tags = ["h1"] * 5 * (not as_catalogue) + ["h2", "h2", "h3", "div", "b"]
         shown = style.tag(style.pick(*tags), shown, lead)
-    return shown, joined
+    return shown, name, joined
 
 
 def item_page(style: Style, foreign: bool = False) -> tuple[str, Labels]:
@@ -88,7 +101,7 @@ def item_page(style: Style, foreign: bool = False) -> tuple[str, Labels]:
             record[name] *= config.fields[name].type in ("price", "date", "long_text")
     # A catalogue's page has a general heading and title; the name is just one of its lines.
     as_catalogue, general = style.chance(0.22), style.stock.phrase(style.language)
-    name, (heading, joined) = record[config.lead_field][0], _heading(style, record, as_catalogue)
+    heading, name, joined = _heading(style, record, as_catalogue)
     under, table = details(style, record, joined, foreign)
     trail = [style.tag("a", escape(style.stock.phrase(style.language)[:16])) for _ in range(2)]
     above = style.tag("div", " &gt; ".join([*trail, escape(name)])) * style.chance(0.3)
@@ -108,12 +121,16 @@ def item_page(style: Style, foreign: bool = False) -> tuple[str, Labels]:
         if as_catalogue and style.chance(0.7)
         else [name, *more[: style.pick(0, 0, 1, 1, 2)]]
     )
-    return _page(style, subject, main, {} if foreign or as_catalogue else record), record
+    stated = {} if foreign or as_catalogue else record | {config.lead_field: [name]}
+    return _page(style, subject, main, stated), record
 
 
 def list_page(style: Style) -> tuple[str, list[Labels]]:
     listed, records = entries(style, style.rng.randint(2, 14), 0.2)
     subject = style.stock.phrase(style.language)
+    words = [style.caption(n) for n in style.decoys("list") * 3 if style.chance(0.5)]
+    controls = style.tag("div", " ".join(style.tag("span", word) for word in words))
+    listed = style.pick(controls + listed, listed + controls)
     main = (
         style.tag(style.pick("h1", "h2", "div"), escape(subject))
         + style.surroundings(0, 1)

@@ -6,7 +6,8 @@ from ...data.align import align, without_overlaps
 from ...data.features.cues import CAPTION, Lexicon
 from ...data.labelled import LabelledPage, Labels
 from ...data.page import Page
-from .style import Style
+from .details import templated
+from .style import Style, plain
 
 Edit = tuple[int, int, str]  # a range of the layout's text, and what replaces it
 _SWAPPED = ("text", "person")
@@ -47,17 +48,28 @@ def _replace_unseen(page: Page, swaps: dict[str, str]) -> None:
             _set(element, "text", new)
 
 
+def _embellished(style: Style, name: str, fields: Labels) -> str:
+    """The name as some sites write it in every place, with the binding or the author attached."""
+    lead, config = style.config.lead_field, style.config
+    record = {n: v[:1] for n, v in fields.items() if n in config.short_fields} | {lead: [name]}
+    line, shown = templated(style, record, lead) or ("", set())
+    return plain(line) if 0 < len(shown) <= 2 else name
+
+
 def rewritten(source: LabelledPage, style: Style, lexicon: Lexicon) -> tuple[str, Labels]:
     page, config = source.page(), style.config
     alignment, labels, swaps = align(page, source, config), dict(source.fields), dict[str, str]()
-    changes = {}
-    for name, values in alignment.values.items():
+    changes: dict[tuple[int, int], str] = {}
+    # The lead comes last, since it may be written together with the others' new values.
+    for name, values in sorted(alignment.values.items(), key=lambda v: v[0] == config.lead_field):
         field = config.fields[name]
         if field.type not in _SWAPPED or not values or style.chance(0.15):
             continue
         new = [style.stock.value(name, style.language) for _ in values]
         new = new if field.many else new[:1] * len(new)
         labels[name] = list(dict.fromkeys(new))
+        if name == config.lead_field and style.chance(0.25):
+            new = [_embellished(style, new[0], labels)] * len(new)
         for text, found in zip(new, values, strict=True):
             changes |= dict.fromkeys(found, text)
             start, end = page.words.offsets(*found[0])

@@ -85,10 +85,8 @@ def harvest(labelled: LabelledPage, config: Config) -> Harvest:
         if at not in taken
     )
     prose = [text for text in texts if 100 < len(text) < 900]
-    blocks = _free_blocks(page, taken) if taken else []
-    blocks = [
-        b for b in map(_markup, rng.sample(blocks, min(len(blocks), PER_PAGE))) if len(b) < 8000
-    ]
+    free = _free_blocks(page, taken) if taken else []
+    blocks = [b for b in map(_markup, rng.sample(free, min(len(free), PER_PAGE))) if len(b) < 8000]
     return Harvest(labelled, dict(values), rng.sample(prose, min(len(prose), 4)), blocks)
 
 

@@ -1,7 +1,9 @@
 """The look of one made-up site: its language, its captions and its ways of marking things up."""
 
 import random
-from html import escape
+import re
+from collections.abc import Callable
+from html import escape, unescape
 from typing import TypeVar
 
 from ...data.config import Decoy, Field
@@ -11,6 +13,11 @@ T = TypeVar("T")
 Row = tuple[str, str, str]  # the name of a field or decoy, a caption, and the value's markup
 _PLAIN_CLASSES = "row col item info text value detail box cell content wrap inner meta attr".split()
 _UNSPACED = ("zh", "ja")
+
+
+def plain(markup: str) -> str:
+    """The text of markup that was made here."""
+    return unescape(re.sub("<[^>]*>", "", markup.replace("<br>", " ")))
 
 
 class Style:
@@ -24,7 +31,7 @@ class Style:
             else self.pick(": ", ": ", " : ", ":")
         )
         self._telling, self._classed = self.chance(0.45), self.chance(0.75)
-        self._case = self.pick(*[str] * 6, str.upper, str.title)
+        self._case: Callable[[str], str] = self.pick(*[str.strip] * 6, str.upper, str.title)
         self._linked = self.pick(0.0, 0.5, 0.9)
 
     def chance(self, share: float) -> bool:
