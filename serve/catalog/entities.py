@@ -72,8 +72,8 @@ def merged_entities(
         record = schema.record(row, schema.merged_fields)
         return Observation(origin, record, json.loads(row["_confidence"]))
 
-    entity_id = schema.observations.c.entity_id
-    query = sa.select(schema.observations).where(entity_id.in_(ids)).order_by(entity_id)
+    seen = schema.observations.c
+    query = sa.select(*seen).where(seen.entity_id.in_(ids)).order_by(seen.entity_id, seen.source)
     rows = (row for batch in _batches(connection, query) for row in batch)
     for id, group in groupby(rows, itemgetter("entity_id")):
         yield id, merge(map(observation, group), schema.config)

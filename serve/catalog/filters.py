@@ -20,6 +20,8 @@ from .spelling import read_typed, same_key, words_of
 
 Condition = sa.ColumnElement[bool]
 
+MAX_ROWS = 2**31 - 1
+
 _CONDITION = re.compile(r"\s*(\w+)\s*([!<>！＜＞=＝]?[=＝]|[<>~＜＞～])\s*(.*?)\s*", re.DOTALL)
 _COMPARE: dict[str, Callable[[Any, Any], Condition]] = {
     "=": operator.eq,
@@ -65,7 +67,7 @@ def select_entities(schema: Schema, selection: Selection, dialect: str) -> sa.Se
     order = order.desc() if selection.descending else order.asc()
     shown = (column for column in entities if column.name != "_words")
     query = sa.select(*shown).where(*conditions).order_by(order.nulls_last(), entities.id)
-    return query.limit(selection.limit)
+    return query.limit(selection.limit and min(selection.limit, MAX_ROWS))
 
 
 def _any_case(column: sa.Column[str], names: Sequence[str]) -> Condition:

@@ -48,8 +48,15 @@ class Candidate:
 
     # For each site, its number of pages, and the confidence and source of its surest.
     sites: dict[str, tuple[int, tuple[float, str]]] = field(default_factory=dict)
-    # For each spelling, its number of pages and its best confidence.
+    # For each spelling, its number of observations and its best confidence.
     spellings: dict[Any, tuple[int, float]] = field(default_factory=dict)
+    # For each site, the source that voted last.
+    last: dict[str, str] = field(default_factory=dict)
+
+    def vote(self, site: str, source: str, confidence: float) -> None:
+        """A page counts once, however many of its items, or of its extractions, give the value."""
+        self.support(site, int(self.last.get(site) != source), (confidence, source))
+        self.last[site] = source
 
     def support(self, site: str, pages: int, surest: tuple[float, str]) -> None:
         known_pages, known_surest = self.sites.get(site, (0, surest))
@@ -57,8 +64,8 @@ class Candidate:
 
     def spell(self, value: Any, confidence: float) -> None:
         spelling = tuple(value) if isinstance(value, list) else value
-        pages, best = self.spellings.get(spelling, (0, 0.0))
-        self.spellings[spelling] = pages + 1, max(best, confidence)
+        count, best = self.spellings.get(spelling, (0, 0.0))
+        self.spellings[spelling] = count + 1, max(best, confidence)
 
     @property
     def score(self) -> float:
@@ -114,7 +121,7 @@ class Merged:
 
 
 def merge(observations: Iterable[Observation], config: Config) -> Merged:
-    """Memory grows with the distinct values and sites, not with the observations."""
+    """`observations` come sorted by source, so that memory grows only with values and sites."""
     fields = {name: kind for name, kind in config.fields.items() if kind.type != "price"}
     ballots: dict[str, dict[Key, Candidate]] = {name: defaultdict(Candidate) for name in fields}
     topics: dict[Key, Candidate] = defaultdict(Candidate)
@@ -132,7 +139,7 @@ def merge(observations: Iterable[Observation], config: Config) -> Merged:
             is_item = origin["kind"] == config.list_kind
             votes.append((topics[(topic,)], topic, LIST_TOPIC_CONFIDENCE if is_item else 1.0))
         for candidate, value, confidence in votes:
-            candidate.support(origin["site"] or source, 1, (confidence, source))
+            candidate.vote(origin["site"] or source, source, confidence)
             candidate.spell(value, confidence)
     for name, kind in fields.items():
         if kind.type == "date" and not kind.many and len(ballots[name]) > 1:

@@ -34,7 +34,7 @@ DatabaseArgument = Annotated[
 ]
 WordsArgument = Annotated[
     list[str] | None,
-    typer.Argument(metavar="WORDS...", help="Words to search for.", show_default=False),
+    typer.Argument(metavar="WORDS", help="Words to search for.", show_default=False),
 ]
 WhereOption = Annotated[
     list[str] | None,
@@ -44,14 +44,18 @@ WhereOption = Annotated[
         help="Such as author=林晚舟, 'date>=2013' or 'price<30 CNY'.",
     ),
 ]
-TopicOption = Annotated[list[str] | None, typer.Option("--topic", help="Only this topic.")]
-SiteOption = Annotated[list[str] | None, typer.Option("--site", help="Only what this site has.")]
+TopicOption = Annotated[
+    list[str] | None, typer.Option("--topic", metavar="NAME", help="Only this topic.")
+]
+SiteOption = Annotated[
+    list[str] | None, typer.Option("--site", metavar="DOMAIN", help="Only what this site has.")
+]
 SortOption = Annotated[
     str | None, typer.Option("--sort", metavar="FIELD", help="By default, the first field.")
 ]
 DescendingOption = Annotated[bool, typer.Option("--descending", help="Sort the other way.")]
 LimitOption = Annotated[
-    int | None, typer.Option("--limit", min=0, max=10**12, metavar="N", help="At most N entities.")
+    int | None, typer.Option("--limit", min=0, metavar="N", help="At most N entities.")
 ]
 FormatOption = Annotated[
     Format | None, typer.Option("--format", case_sensitive=False, help="What to write.")
@@ -78,7 +82,7 @@ def add(
     db: DatabaseArgument,
     results: Annotated[
         list[Path],
-        typer.Argument(metavar="RESULTS.jsonl...", help="From `extract`; - is standard input."),
+        typer.Argument(metavar="RESULTS.jsonl", help="From `extract`; - is standard input."),
     ],
     config: ConfigOption = None,
     encoding: Annotated[
@@ -111,7 +115,7 @@ def _summarise(name: str, added: "Added") -> None:
         warn(f"left out {_count(skipped.bad_lines, 'bad line')}: mend and add the file again")
     parts = [f"added {_count(added.new, 'observation')}"]
     if added.known:
-        parts.append(f"had {added.known:,} already")
+        parts.append(f"skipped {_count(added.known, 'repeat')}")
     if skipped.empty_pages:
         parts.append(f"skipped {_count(skipped.empty_pages, 'page')} without a record")
     if skipped.failed_pages:

@@ -70,4 +70,4 @@ def test_a_catalogue_of_version_1_opens_and_goes_on_merging(cli, page, tmp_path)
     rows = page("a/1", isbn="9787599914116", title="山间的来信"), page("b/1", **salt)
     rows += page("c/1", isbn="9787599914116"), page("c/2", **salt)
     done = cli("catalog", "add", db, "-", input="\n".join(map(json.dumps, rows)))
-    assert "added 2 observations, had 2 already" in done.stderr and "2 entities" in done.stderr
+    assert "added 2 observations, skipped 2 repeats" in done.stderr and "2 entities" in done.stderr

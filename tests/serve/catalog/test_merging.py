@@ -83,6 +83,12 @@ def test_many_pages_of_one_site_outvote_one_page_but_not_two_sites(catalog, page
     assert catalog.titles() == ["Real"]
 
 
+def test_a_page_votes_once_however_often_it_is_added(catalog, page, isbn):
+    catalog.add(page("b/1", 0.7, isbn=isbn(1), title="Real"))
+    catalog.add(*(page("a/1", 0.6, isbn=isbn(1), title="Junk", price=f"{n} USD") for n in range(5)))
+    assert [value["score"] for value in catalog.conflicts()[0]["values"]] == [0.7, 0.6]
+
+
 def test_a_year_supports_the_month_in_it(catalog, page, isbn):
     catalog.add(*(page(f"{d}/1", isbn=isbn(1), date=d) for d in ("2013", "2013-04")))
     assert catalog.conflicts() == []
@@ -104,7 +110,7 @@ def test_nothing_depends_on_the_order_or_the_portions_of_adding(new_catalog, pag
         family = draw.randrange(15)
         record = {k: f"{k}{family}.{draw.random() < 0.25}" for k in "abc" if draw.random() < 0.5}
         note = draw.sample(["x", "X", "y"], draw.randint(1, 2))
-        source, topic = f"site{number % 4}/{number}", draw.choice([None, "p", "q"])
+        source, topic = f"site{number % 4}/{number % 12}", draw.choice([None, "p", "q"])
         rows.append(page(source, draw.choice([0.1, 0.7]), topic, note=note, **record))
     at_once = new_catalog()
     at_once.add(*rows, config=config)
