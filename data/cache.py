@@ -52,7 +52,7 @@ class _Shelf:
                 if size <= CACHE_BYTES:
                     self._open(part)
                     continue
-            except (OSError, ValueError):  # damaged, or deleted by another run just now
+            except (OSError, ValueError, KeyError):  # damaged, outdated, or just deleted
                 pass
             shutil.rmtree(part, ignore_errors=True)
 

@@ -87,13 +87,27 @@ class Featuriser:
     @classmethod
     def new(cls, config: Config) -> "Featuriser":
         """With every feature that this release has for `config`."""
-        survey = survey_page(parse(Document("<p>a</p>")), config, lexicon_of(config))
         dropped = ("dom:", "meta:") if "dom" in config.network.without else ()
         names = {
-            level: {name: c.size for name, c in columns.items() if not name.startswith(dropped)}
-            for level, columns in zip(LEVELS, _columns(survey, config), strict=True)
+            level: {name: size for name, size in sizes.items() if not name.startswith(dropped)}
+            for level, sizes in cls(config, {})._offered().items()
         }
         return cls(config, names)
+
+    def _offered(self) -> FeatureNames:
+        survey = survey_page(parse(Document("<p>a</p>")), self.config, self.lexicon)
+        return {
+            level: {name: column.size for name, column in columns.items()}
+            for level, columns in zip(LEVELS, _columns(survey, self.config), strict=True)
+        }
+
+    def unknown_features(self) -> list[str]:
+        return [
+            name
+            for level, offered in self._offered().items()
+            for name, size in self.names.get(level, {level: 0}).items()
+            if offered.get(name) != size
+        ]
 
     @cached_property
     def lexicon(self) -> Lexicon:

@@ -1,12 +1,11 @@
 """Labelled pages as training samples: the dataset module's examples, with their targets."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from .align import Alignment, align, align_labels
-from .config import OTHER, Config
+from .config import Config
 from .dataset import Example, Featuriser
 from .errors import PageError
 from .features.survey import Survey
@@ -25,26 +24,6 @@ class Sample:
     kind: int
     known: Ints  # 1 for each field whose labels can be trusted; on a list page, the items' fields
     spans: Ints  # rows of (field, value number, first word, stop word)
-
-
-def with_kinds(pages: Sequence[LabelledPage], config: Config) -> list[LabelledPage]:
-    """Gives each page one of the config's kinds.
-
-    Where no page has the config's own kind, the corpus's kinds were named for another config (a
-    product is `other` among books), and every page with one of the config's fields is an item.
-    """
-    named = any(page.kind in config.kinds[:2] for page in pages)
-
-    def kind(page: LabelledPage) -> str | None:
-        if named and page.kind:
-            return page.kind if page.kind in config.kinds else OTHER
-        if page.fields.keys() & config.fields.keys():
-            return config.kind
-        if any(record.keys() & config.fields.keys() for record in page.records):
-            return config.list_kind
-        return OTHER if page.kind == OTHER else None
-
-    return [replace(page, kind=found) for page in pages if (found := kind(page))]
 
 
 def _items(labelled: LabelledPage, survey: Survey, config: Config) -> Alignment:

@@ -9,25 +9,26 @@ from pathlib import Path
 import numpy as np
 
 from ..data.dataset import GLANCE, Pieces, to_pieces
-from ..data.files import atomic_file, cache_folder
+from ..data.files import atomic_file
 from .bert_graph import EMBEDDING_GAIN, bert_graph
 from .checkpoint import WORD_EMBEDDINGS, Checkpoint
-from .graph import Array, open_session
+from .graph import GRAPH_VERSION, Array, cached_graph, open_session
 
-EXPORT_VERSION = 1
 BATCH_PIECES = 512  # larger batches fall out of the processor's cache
 REMEMBERED_WORDS = 60_000
 
 
-def _exported(checkpoint: Checkpoint, quantised: bool) -> tuple[Path, Path]:
-    folder = cache_folder() / "onnx" / f"{checkpoint.identity}-{EXPORT_VERSION}"
-    graph, table = folder / f"{'int8' if quantised else 'float'}.onnx", folder / "embeddings.npy"
-    if not (graph.is_file() and table.is_file()):
-        weights = checkpoint.weights()
+def _exported(checkpoint: Checkpoint, precision: str) -> tuple[Path, Path]:
+    """The graph, and the word embeddings, which are mapped from disk so that few are ever read."""
+    graph = cached_graph(
+        f"{checkpoint.identity}-{precision}",
+        lambda: bert_graph(checkpoint.weights(), checkpoint.settings, precision == "int8"),
+    )
+    table = graph.with_name(f"{checkpoint.identity}-{GRAPH_VERSION}.npy")
+    if not table.is_file():
+        rows = checkpoint.weights()[WORD_EMBEDDINGS].astype(np.float16)
         with atomic_file(table) as scratch, scratch.open("wb") as file:
-            np.save(file, (weights.pop(WORD_EMBEDDINGS) * EMBEDDING_GAIN).astype(np.float16))
-        with atomic_file(graph) as scratch:
-            scratch.write_bytes(bert_graph(weights, checkpoint.settings, quantised))
+            np.save(file, np.multiply(rows, EMBEDDING_GAIN, out=rows))
     return graph, table
 
 
@@ -35,8 +36,9 @@ class Encoder:
     def __init__(
         self, checkpoint: Checkpoint, threads: int | None = None, quantised: bool = True
     ) -> None:
-        graph, table = _exported(checkpoint, quantised)
-        self.identity = f"{graph.parent.name}-{graph.stem}"
+        precision = "int8" if quantised else "float"
+        graph, table = _exported(checkpoint, precision)
+        self.identity = f"{checkpoint.identity}-{GRAPH_VERSION}-{precision}"
         self.width = checkpoint.width
         self._session = open_session(graph, threads)
         self._embeddings = np.asarray(np.load(table, mmap_mode="r"))

@@ -35,11 +35,8 @@ class Extractor(ABC):
 
         Raises `PageError` if the page cannot be read.
         """
-        document = _document(html)
-        document = replace(
-            document, url=url or document.url, encoding=encoding or document.encoding
-        )
-        result = next(self.pipe([document]))
+        page = _parsed(html, url, encoding)
+        result = _with_origin(self.read([page])[0], page) if isinstance(page, Page) else page
         if result.error is not None:
             raise PageError(f"{result.source}: {result.error}" if result.source else result.error)
         return result
@@ -65,9 +62,10 @@ def _document(source: Source) -> Document:
     return Document(source) if isinstance(source, bytes | str) else read_document(Path(source))
 
 
-def _parsed(source: Source) -> Page | Result:
+def _parsed(source: Source, url: str | None = None, encoding: str | None = None) -> Page | Result:
     try:
-        return parse(_document(source))
+        given = _document(source)
+        return parse(replace(given, url=url or given.url, encoding=encoding or given.encoding))
     except PageError as error:
         name = source.source if isinstance(source, Document) else ""
         return Result(str(source) if isinstance(source, PathLike) else name, error=str(error))

@@ -10,7 +10,7 @@ import pydantic
 from safetensors.numpy import load, save
 
 from ..data.config import Config
-from ..data.dataset import LEVELS, FeatureNames, Featuriser
+from ..data.dataset import FeatureNames, Featuriser
 from ..data.errors import PagetagError, first_problem
 from .checkpoint import Checkpoint, find_checkpoint, local_checkpoint
 from .crf import Transitions
@@ -45,6 +45,7 @@ class Model:
     description: Description
     members: list[dict[str, Array]]
     checkpoint: Checkpoint
+    featuriser: Featuriser
 
     @property
     def transitions(self) -> Transitions:
@@ -91,11 +92,6 @@ def read_description(folder: Path) -> Description:
         raise PagetagError(f"{path}: damaged: {first_problem(error)}") from None
     except (ValueError, KeyError, TypeError) as error:
         raise PagetagError(f"{path}: damaged: not a model's description ({error})") from None
-    offered = Featuriser.new(description.config).names
-    for level in LEVELS:
-        used = description.features.get(level, {"": 0})
-        if unknown := [name for name, size in used.items() if offered[level].get(name) != size]:
-            raise PagetagError(f"{path}: this pagetag has no {level} feature '{unknown[0]}'")
     return description
 
 
@@ -104,9 +100,10 @@ def read_model(model: str | Path) -> Model:
     folder = model_folder(model)
     description, content = read_description(folder), (folder / WEIGHTS).read_bytes()
     if hashlib.sha256(content).hexdigest() != description.weights_sha256:
-        raise PagetagError(
-            f"{folder / WEIGHTS}: damaged: its checksum is not that in {DESCRIPTION}"
-        )
+        raise PagetagError(f"{folder / WEIGHTS}: damaged: its checksum is wrong")
+    featuriser = Featuriser(description.config, description.features)
+    if unknown := featuriser.unknown_features():
+        raise PagetagError(f"{folder / DESCRIPTION}: this pagetag has no feature '{unknown[0]}'")
     members: dict[int, dict[str, Array]] = {}
     for key, value in load(content).items():
         number, _, name = key.partition(".")
@@ -117,5 +114,9 @@ def read_model(model: str | Path) -> Model:
     else:
         checkpoint = find_checkpoint(recipe)
     return Model(
-        folder.resolve().name, description, [members[n] for n in sorted(members)], checkpoint
+        folder.resolve().name,
+        description,
+        [members[n] for n in sorted(members)],
+        checkpoint,
+        featuriser,
     )

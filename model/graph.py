@@ -1,16 +1,19 @@
 """Writing ONNX graphs straight from weights, so that extraction never needs torch."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..data.files import atomic_file, cache_folder
+
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
+GRAPH_VERSION = 1  # raise it when any graph is written differently
 Array = NDArray[Any]
 Operand = str | Array
 _RUNTIME_OPERATORS = ("BiasGelu", "MatMulIntegerToFloat", "MultiHeadAttention")
@@ -66,7 +69,16 @@ class Graph:
         return bytes(helper.make_model(graph, opset_imports=sets, ir_version=9).SerializeToString())
 
 
-def open_session(graph: bytes | Path, threads: int | None) -> "InferenceSession":
+def cached_graph(name: str, build: Callable[[], bytes]) -> Path:
+    """`name` must change whenever the graph would. Building one imports onnx, which is slow."""
+    path = cache_folder() / "onnx" / f"{name}-{GRAPH_VERSION}.onnx"
+    if not path.is_file():
+        with atomic_file(path) as scratch:
+            scratch.write_bytes(build())
+    return path
+
+
+def open_session(graph: Path, threads: int | None) -> "InferenceSession":
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 

@@ -1,13 +1,15 @@
 """The tagger on ONNX Runtime: the same computation as `network.py`, one page at a time."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 
 from ..data.dataset import LEVELS, Example
 from ..data.words import Ints
-from .graph import Array, Graph, ints, open_session
+from .graph import Array, Graph, cached_graph, ints, open_session
 from .scores import NODE_CHANNELS, WORD_CHANNELS, Scores, mean_scores
 
 Weights = dict[str, Array]
@@ -51,6 +53,13 @@ def _network_graph(weights: Weights) -> bytes:
     )
 
 
+def _exported(weights: Weights) -> Path:
+    digest = hashlib.sha256()
+    for name in sorted(weights):
+        digest.update(weights[name].tobytes())
+    return cached_graph(digest.hexdigest()[:24], lambda: _network_graph(weights))
+
+
 def _summed(table: Array, ids: Ints) -> Array:
     total = np.zeros((len(ids), table.shape[1]), np.float32)
     used = np.count_nonzero(ids, axis=0)
@@ -68,7 +77,7 @@ class OnnxEngine:
         threads: int | None = None,
     ) -> None:
         self._encode = encode
-        self._sessions = [open_session(_network_graph(weights), threads) for weights in members]
+        self._sessions = [open_session(_exported(weights), threads) for weights in members]
         # The members' tables stand side by side, so that features are looked up once.
         self._tables = {
             level: np.concatenate([weights[f"tables.{level}"] for weights in members], axis=1)

@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 
 from ..data.config import OTHER
-from ..data.dataset import Example, Featuriser
+from ..data.dataset import Example
 from ..data.errors import PageError, PagetagError
 from ..data.features.survey import Survey
 from ..data.page import Page
@@ -34,7 +34,7 @@ class Tagger(Extractor):
             raise PagetagError(f"unknown kind '{kind}': use {', '.join(self.config.kinds)}")
         if not 0 <= min_confidence <= 1:
             raise PagetagError("the least confidence must be between 0 and 1")
-        self.featuriser = Featuriser(self.config, description.features)
+        self.featuriser = model.featuriser
         self._kinds = [kind] if kind else description.kinds
         self._calibration = Calibration(description.calibration)
         self._engine, self._transitions = engine, model.transitions

@@ -12,8 +12,9 @@ from ..data.config import OTHER, Config
 from ..data.dataset import Featuriser, folds
 from ..data.errors import PagetagError
 from ..data.files import atomic_folder
+from ..data.kinds import with_kinds
 from ..data.labelled import LabelledPage
-from ..data.samples import ITEM, Sample, with_kinds
+from ..data.samples import ITEM, Sample
 from ..model.checkpoint import find_checkpoint
 from ..model.folder import (
     CARD,

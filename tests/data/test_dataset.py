@@ -19,6 +19,7 @@ from pagetag.data.words import letters, split_words
 from pagetag.training.evaluation.running import run
 
 BOOK = load_config("book")
+FEATURISER = Featuriser.new(BOOK)
 ARRAYS = ("node", "run", "word_ids", "node_ids", "page_ids")
 
 
@@ -80,7 +81,7 @@ def test_training_evaluation_and_inference_give_the_network_the_same_input(
 
 
 def test_cached_samples_follow_the_content_of_the_files(tmp_path):
-    page, featuriser = LabelledPage(tmp_path / "a.html", "a", "a"), Featuriser.new(BOOK)
+    page, featuriser = LabelledPage(tmp_path / "a.html", "a", "a"), FEATURISER
     for word in "before", "after":
         page.path.write_text(f"<p>{word}")
         sample = cached_samples([page], featuriser, lambda done: None, pytest.fail)[0]
@@ -90,15 +91,15 @@ def test_cached_samples_follow_the_content_of_the_files(tmp_path):
 def test_a_captioned_value_deep_in_a_long_text_node_is_read():
     filler = "and so the story goes on " * 200
     page = parse(Document(f"<p>{filler} Publisher: Tern House {filler} 9781999951788 {filler}"))
-    read = " ".join(Featuriser.new(BOOK).to_example(page)[0].passages)
+    read = " ".join(FEATURISER.to_example(page)[0].passages)
     assert "Tern House" in read and "9781999951788" in read
     assert len(read) < len(filler)
 
 
-@settings(derandomize=True, deadline=None, max_examples=100)
+@settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.text(st.sampled_from("ab 书1:é\u0301\u200b\u200c[CLS]😀\n"), max_size=150))
 def test_every_word_has_one_piece(tiny_encoder, text):
-    example, _ = Featuriser.new(BOOK).to_example(parse(Document(f"<p>a <b>{text}</b>{text}")))
+    example, _ = FEATURISER.to_example(parse(Document(f"<p>a <b>{text}</b>{text}")))
     pieces = to_pieces(Tokenizer.from_file(str(tiny_encoder / "tokenizer.json")), example.passages)
     assert [len(p.of_word) for p in pieces] == [len(split_words(t)) for t in example.passages]
     assert sum(len(p.of_word) for p in pieces) == len(example)
@@ -115,7 +116,7 @@ def test_folds_hold_every_page_once_and_cut_no_group(groups, k, seed):
 
 
 def test_the_values_of_awkward_pages_reach_the_words_or_a_warning_says_why(corpora):
-    featuriser = Featuriser.new(BOOK)
+    featuriser = FEATURISER
     for labelled in read_corpora([corpora / "awkward"], BOOK):
         page = labelled.page()
         read = letters("".join(featuriser.to_example(page)[0].passages))

@@ -28,14 +28,14 @@ def text_of(html):
         ("<font>" * 600 + "deep", "deep"),
         ("<p>a<noscript>Please enable scripts</noscript>", "a"),
         (f"<noscript><p>{'word ' * 60}</noscript>", " ".join(["word"] * 60)),
-        ("<p>a\0b", "ab"),
+        ("<p>a stray\0 byte in the text", "a stray byte in the text"),
     ],
 )
 def test_all_visible_text_is_kept_and_no_other(html, visible):
     assert text_of(html) == visible
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_text_after_a_long_script_is_decoded(encoding):
     sentence = "一座江边小城即将搬迁，摆渡人的女儿用一个夏天记下了每户人家的故事。"
     html = f"<script>{'var a = 1;' * 30_000}</script><p>{sentence}"

@@ -9,6 +9,7 @@ import sys
 import lxml.html
 import numpy as np
 import pytest
+import torch
 
 import pagetag
 from pagetag.data.page import parse
@@ -149,3 +150,13 @@ def test_offline_the_message_says_what_to_fetch_and_where_to_put_it(cli, pages, 
     assert done.returncode == 2
     assert "model.safetensors from https://huggingface.co/" in done.stderr
     assert str(tmp_path / "encoders") in done.stderr
+
+
+def test_cuda_agrees_with_the_cpu_or_says_that_there_is_none(tiny_model, tagger, pages):
+    if not torch.cuda.is_available():
+        with pytest.raises(pagetag.PagetagError, match="no GPU"):
+            pagetag.load(tiny_model, device="cuda")
+        return
+    on_gpu = pagetag.load(tiny_model, device="cuda").pipe(pages)
+    same = [a.record == b.record for a, b in zip(on_gpu, tagger.pipe(pages), strict=True)]
+    assert sum(same) >= 0.9 * len(pages)  # the CPU's encoder is int8

@@ -1,5 +1,4 @@
 import json
-import os
 from dataclasses import replace
 
 import pytest
@@ -61,7 +60,7 @@ def test_a_resumed_run_ends_as_an_undisturbed_one(pages, config, tmp_path):
     train(pages, config, tmp_path / "cut", **options)
     assert [done for stage, done, _ in steps if "Training" in stage] == [7, 8, 9, 10, 11, 12]
     whole, cut = ((tmp_path / n / "weights.safetensors").read_bytes() for n in ("whole", "cut"))
-    assert whole == cut and sorted(os.listdir(tmp_path)) == ["cut", "whole"]
+    assert whole == cut and {path.name for path in tmp_path.iterdir()} == {"cut", "whole"}
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -107,7 +106,7 @@ def test_a_folder_of_other_files_is_never_replaced(pages, config, tmp_path):
     (tmp_path / "thesis.txt").write_text("years of work")
     with pytest.raises(pagetag.PagetagError, match="holds more than a model"):
         train(pages, config, tmp_path)
-    assert os.listdir(tmp_path) == ["thesis.txt"]
+    assert [path.name for path in tmp_path.iterdir()] == ["thesis.txt"]
 
 
 def test_made_up_pages_are_seeded_and_show_their_labels(pages, config):

@@ -7,9 +7,10 @@ from tempfile import TemporaryDirectory
 from ...data.config import Config
 from ...data.dataset import folds
 from ...data.errors import PagetagError, require
+from ...data.kinds import with_own_kinds
 from ...data.labelled import LabelledPage
 from ...model.loading import load
-from .running import Outcome, Progress, run, with_own_kinds
+from .running import Outcome, Progress, run
 
 
 def _prefixed(prefix: str, progress: Progress) -> Progress:

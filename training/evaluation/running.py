@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol, runtime_checkable
 
 from ...data.align import align, bio_tags
-from ...data.config import OTHER, Config
+from ...data.config import Config
 from ...data.errors import PageError
 from ...data.labelled import LabelledPage
 from ...data.locale import Locale
@@ -35,26 +35,6 @@ class Outcome:
     item_verdicts: list[Verdict]
     tags: Tags | None = None
     excerpts: dict[str, list[Excerpt]] = field(default_factory=dict)
-
-
-def with_own_kinds(pages: Sequence[LabelledPage], config: Config) -> list[LabelledPage]:
-    """The pages as `config` sees them: those of a foreign kind count for identification alone.
-
-    A corpus of articles calls its pages `other` for the sake of the book model. So where no page
-    has the config's kind, pages that are labelled with most of its fields are of that kind.
-    """
-    shown = {name for page in pages if page.kind == OTHER for name in page.fields}
-    shared = sum(name in shown for name in config.core_fields)
-    adopted = 2 * shared > len(config.core_fields) and all(p.kind != config.kind for p in pages)
-
-    def seen(page: LabelledPage) -> LabelledPage:
-        if page.kind in (None, config.kind, config.list_kind):
-            return page
-        if adopted and page.kind == OTHER:
-            return replace(page, kind=None)
-        return replace(page, kind=OTHER, fields={}, records=[], spans={})
-
-    return [seen(page) for page in pages]
 
 
 def _tags(labelled: Occurrences, predicted: Occurrences, length: int) -> Tags:

@@ -63,6 +63,7 @@ def evaluate(
     from ....data.config import load_config
     from ....data.corpus import read_corpora, select
     from ....data.errors import PagetagError
+    from ....data.kinds import with_own_kinds
     from ....model.loading import load
     from ....training.evaluation import running, summary
     from ....training.evaluation.figures import add_up
@@ -80,7 +81,7 @@ def evaluate(
         )
     recipe = extractor.config if extractor else load_config(config or DEFAULT_MODEL)
     pages = read_corpora(corpora, recipe, split)
-    chosen = select(running.with_own_kinds(pages, recipe), "lang", lang)
+    chosen = select(with_own_kinds(pages, recipe), "lang", lang)
     _check_labels(chosen, recipe, corpora[0])
     if seen := running.trained_on(extractor, chosen) if extractor else []:
         warn(summary.flattery(seen))

@@ -4,10 +4,11 @@ import pytest
 
 from pagetag import Extractor, Item, Result, Span
 from pagetag.data.config import load_config
+from pagetag.data.kinds import with_own_kinds
 from pagetag.data.labelled import LabelledPage
 from pagetag.data.places import Places
 from pagetag.data.values import normalise
-from pagetag.training.evaluation.running import run, with_own_kinds
+from pagetag.training.evaluation.running import run
 
 
 class Marked(Extractor):

@@ -4,9 +4,9 @@ import pytest
 from pytest import approx
 
 from pagetag.data.config import Config, load_config
+from pagetag.data.kinds import with_own_kinds
 from pagetag.data.labelled import LabelledPage
 from pagetag.training.evaluation.figures import add_up
-from pagetag.training.evaluation.running import with_own_kinds
 
 BOOK = load_config("book")
 TITLE = {"title": ["Heron"]}
