@@ -1,12 +1,13 @@
 """What is done to each page, as a small value that can be sent to a worker."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...data.document import Document
-from ...data.errors import PageError
+from ...data.errors import PageError, PagetagError
 from ...data.result import Result
 
 if TYPE_CHECKING:
@@ -23,18 +24,27 @@ class Job:
     fallback: bool = True
     text: bool = False
     topics: Path | None = None
+    # Download and export the encoder at the start, though a wrapper may never fall back on it.
+    prepare_fallback: bool = False
 
     def load(self) -> "LoadedJob":
         from ...model.loading import load
+        from ...model.topics import load_topics
 
+        topic_of = load_topics(self.topics).predict if self.topics else None
+        if self.prepare_fallback:
+            with suppress(PagetagError):  # the first page that needs the model will say why
+                load(self.model, threads=1)
         extractor = load(
             self.model,
+            wrapper=self.wrapper,
+            fallback=self.fallback,
             device=self.device,
             kind=self.kind,
             min_confidence=self.min_confidence,
             threads=1,
         )
-        return LoadedJob(extractor, self.text)
+        return LoadedJob(extractor, self.text, topic_of)
 
 
 @dataclass(frozen=True)
@@ -44,14 +54,19 @@ class LoadedJob:
     topic_of: Callable[[str], str | None] | None = None
 
     def process(self, documents: Sequence[Document]) -> list[Result]:
-        """A result for each document. A fault on one page is that page's error line."""
+        """A result for each document. A fault on one page is that page's error line.
+
+        Raises `PagetagError` for what no page is to blame for, such as a wrapper's wrong rule.
+        """
         try:
             results = self.extractor.pipe(documents, batch_size=len(documents))
             return [self._with_text(*pair) for pair in zip(results, documents, strict=True)]
         except Exception as error:
+            known = isinstance(error, PageError)
+            if isinstance(error, PagetagError) and not known:
+                raise
             if len(documents) > 1:
                 return [result for document in documents for result in self.process([document])]
-            known = isinstance(error, PageError)
             cause = str(error) if known else f"a fault in pagetag: {type(error).__name__}: {error}"
             return [Result(documents[0].source, error=cause)]
 

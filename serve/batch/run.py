@@ -39,7 +39,7 @@ class Run:
 
 def extract_all(run: Run) -> Summary:
     """All that can be checked quickly is checked before the model loads or a file is touched."""
-    summary = Summary()
+    summary = _summary(run.job)
     form = run.form or (format_of(run.output) if run.output else _form_for_standard_output())
     journal = _journal(run, form)
     if run.on_ray:
@@ -68,6 +68,15 @@ def extract_all(run: Run) -> Summary:
                 journal.clear_away()
     summary.show(config.fields)
     return summary
+
+
+def _summary(job: Job) -> Summary:
+    if job.wrapper is None:
+        return Summary()
+    from ...model.wrappers.drift import DriftWatch
+    from ...model.wrappers.format import read_wrapper
+
+    return Summary(DriftWatch(read_wrapper(job.wrapper), job.wrapper.name))
 
 
 def _form_for_standard_output() -> str:

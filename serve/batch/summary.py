@@ -4,9 +4,13 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from ...data.result import Result
 from ..cli.terminal import say, warn
+
+if TYPE_CHECKING:
+    from ...model.wrappers.drift import DriftWatch
 
 MAX_ERRORS_SHOWN = 10
 # Warnings are counted by their wording; this bounds the memory if each page words its own.
@@ -16,6 +20,7 @@ OTHER_WARNINGS = "other warnings, which the output has"
 
 @dataclass
 class Summary:
+    drift: "DriftWatch | None" = None
     pages: int = 0
     errors: int = 0
     resumed: int = 0
@@ -36,6 +41,8 @@ class Summary:
     def add(self, result: Result, resumed: bool = False) -> None:
         self.pages += 1
         self.resumed += resumed
+        if self.drift:
+            self.drift.see(result)
         if result.error is not None:
             self.errors += 1
             return
@@ -63,6 +70,8 @@ class Summary:
                 say(line)
         for message, count in self.warnings.most_common():
             warn(f"{count:,} of {self.pages:,} pages: {message}" if self.pages > 1 else message)
+        for line in self.drift.warnings() if self.drift else ():
+            warn(line)
 
     def _lines(self, fields: Iterable[str]) -> Iterable[str]:
         seconds = time.monotonic() - self.started

@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ...data.document import Document
@@ -54,14 +55,12 @@ class Worker:
         for _ in range(_LOAD_ATTEMPTS):
             self._spawn()
             try:
-                answer: Config | Exception = self._ask((self.job, self.timeout), limit)
+                config: Config = self._ask((self.job, self.timeout), limit)
             except _Lost as lost:
-                answer = PagetagError(f"{self.job.model}: while it loaded the model, {lost}")
+                cause = str(lost)
             else:
-                break
-        if isinstance(answer, Exception):
-            raise answer
-        return answer
+                return config
+        raise PagetagError(f"{self.job.model}: while it loaded the model, {cause}")
 
     def run(self, batch: Batch) -> list[Result]:
         documents = [page for page in batch if isinstance(page, Document)]
@@ -87,7 +86,10 @@ class Worker:
 
     def _results(self, documents: list[Document]) -> list[Result]:
         if self._process is None or self._process.returncode is not None:
-            self.start()
+            # Behind a wrapper the model loads late, and its download may be what took so long.
+            late = self.job.wrapper is not None and self.job.fallback
+            self.job = replace(self.job, prepare_fallback=late)
+            self.start(None if late else RELOAD_SECONDS)
         results: list[Result] = self._ask(documents, self.timeout)
         return results
 
@@ -114,7 +116,7 @@ class Worker:
         watchdog.start()
         try:
             worker_main.send(request, process.stdin)
-            return pickle.load(process.stdout)
+            answer = pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             with suppress(OSError):
                 process.communicate()  # closes its pipes and waits for its status
@@ -123,6 +125,9 @@ class Worker:
             raise _Lost(f"the worker died ({_ending(process.wait())})") from None
         finally:
             watchdog.cancel()
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
 
 
 def _ending(status: int) -> str:

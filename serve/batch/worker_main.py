@@ -1,7 +1,7 @@
 """The program that a worker runs: pickles come on standard input and leave on standard output.
 
-It gets a job and its time limit, and answers with the config or with why it cannot load. Then it
-answers each list of documents with a list of results, until its input ends.
+It gets a job and its time limit, and answers with the config. Then it answers each list of
+documents with a list of results, until its input ends. A fatal error is its last answer.
 """
 
 import faulthandler
@@ -24,17 +24,16 @@ def _serve(requests: IO[bytes], answers: IO[bytes], nowhere: IO[str]) -> None:
     job, timeout = pickle.load(requests)
     try:
         loaded = job.load()
+        send(loaded.extractor.config, answers)
+        while True:
+            documents = pickle.load(requests)
+            # The parent stops a worker that hangs; this does it if the parent has been killed.
+            faulthandler.dump_traceback_later(timeout + 10, exit=True, file=nowhere)
+            results = loaded.process(documents)
+            faulthandler.cancel_dump_traceback_later()
+            send(results, answers)
     except (PagetagError, OSError) as error:
         send(error, answers)
-        return
-    send(loaded.extractor.config, answers)
-    while True:
-        documents = pickle.load(requests)
-        # The parent stops a worker that hangs; this does it if the parent has been killed.
-        faulthandler.dump_traceback_later(timeout + 10, exit=True, file=nowhere)
-        results = loaded.process(documents)
-        faulthandler.cancel_dump_traceback_later()
-        send(results, answers)
 
 
 def main() -> None:

@@ -6,7 +6,14 @@ from typing import Annotated, Any
 
 import typer
 
-from ..options import Device, DeviceOption, EncodingOption, ModelOption
+from ..options import (
+    Device,
+    DeviceOption,
+    EncodingOption,
+    ModelOption,
+    NoFallbackOption,
+    WrapperOption,
+)
 from ..terminal import say
 
 SOME_PAGES_FAILED = 1
@@ -47,6 +54,8 @@ def extract(
         ),
     ],
     model: ModelOption = "book",
+    wrapper: WrapperOption = None,
+    no_fallback: NoFallbackOption = False,
     device: DeviceOption = Device.auto,
     encoding: EncodingOption = None,
     kind: Annotated[
@@ -72,6 +81,10 @@ def extract(
         ),
     ] = None,
     text: Annotated[bool, _option("Output", "Add each page's main text.", "--text")] = False,
+    topics: Annotated[
+        Path | None,
+        _option("Output", "Add a topic, by this model from `pagetag topics train`.", metavar="DIR"),
+    ] = None,
     overwrite: Annotated[
         bool, _option("Output", "Replace OUT if it exists.", "--overwrite")
     ] = False,
@@ -104,7 +117,7 @@ def extract(
 
     run = Run(
         inputs,
-        Job(model, device.value, kind, min_confidence, text=text),
+        Job(model, device.value, kind, min_confidence, wrapper, not no_fallback, text, topics),
         Reading(encoding, column, delay, fetch_timeout),
         output=None if output == Path("-") else output,
         form=form.value if form else None,

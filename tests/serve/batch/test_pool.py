@@ -32,6 +32,12 @@ def test_a_page_that_kills_hangs_or_trips_its_worker_is_an_error_line(pages, ext
     assert "error: in/001.html: on this page the worker died" in done.stderr
 
 
+def test_a_fault_of_the_extractor_itself_stops_the_run(pages, extract):
+    pages("wrong rule", *range(40))
+    done = extract()
+    assert (done.returncode, done.stderr) == (2, "error: w.toml: rule 2: not valid XPath\n")
+
+
 def test_a_worker_killed_from_outside_costs_no_page(pages, extract):
     pages("crash once")
     assert outcomes(extract().stdout) == ["crash once"]

@@ -26,9 +26,12 @@ class Extractor:
         if text == "meet":  # lasts until a second worker has loaded
             while len(Path("loads").read_text().split()) < 4:
                 time.sleep(0.01)
+        if text == "wrong rule":
+            raise PagetagError("w.toml: rule 2: not valid XPath")
         if text == "bug":
             raise KeyError("oops")
-        print("a library's chatter") if text == "print" else None
+        if text == "print":
+            print("a library's chatter")
         warnings = ("careful",) if text == "warn" else ()
         return Result(
             document.source, kind="book", engine="tagger", record={"title": text}, warnings=warnings

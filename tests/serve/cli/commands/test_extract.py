@@ -76,3 +76,33 @@ def test_a_wrong_call_is_one_line(cli, tmp_path, arguments, cause):
     (tmp_path / "a.html").write_text("<p>a")
     done = cli("extract", *arguments, cwd=tmp_path)
     assert done.returncode == 2 and done.stderr.count("\n") == 1 and cause in done.stderr
+
+
+def test_a_wrapper_reads_its_pages_and_the_tagger_the_others(cli, extract, examples, tmp_path):
+    corpus, wrapper = examples / "corpus", tmp_path / "shop.toml"
+    own = sorted((corpus / "pages/heronway.example").glob("0[123].html"))
+    assert cli("wrap", *own, "--labels", corpus / "labels.jsonl", "-o", wrapper).returncode == 0
+    pages = own[0], examples / "pages/shudian.example/01.html"
+    assert [row["engine"] for row in lines(extract(*pages, "--wrapper", wrapper))] == [
+        "wrapper",
+        "tagger",
+    ]
+
+    changed = tmp_path / "changed.html"
+    changed.write_text(own[0].read_text("utf-8").replace("$16.99", "ask us"), "utf-8")
+    done = extract(*pages, changed, "--wrapper", wrapper, "--no-fallback")
+    wrapped, foreign, _ = lines(done)
+    assert wrapped["record"]["title"] == "The Salt Orchard" and "no template" in foreign["error"]
+    assert done.returncode == 1 and "has drifted" in done.stderr
+
+
+def test_topics_come_from_the_main_text(cli, extract, examples, tmp_path):
+    assert cli("topics", "train", examples / "topics.jsonl", "-o", tmp_path / "t").returncode == 0
+    texts = [json.loads(line) for line in (examples / "topics.jsonl").read_bytes().splitlines()]
+    chosen = {row["label"]: row["text"] for row in texts}
+    table = "".join(
+        json.dumps({"html": f"<html><body><p>{t}</p></body></html>"}) + "\n"
+        for t in chosen.values()
+    )
+    rows = lines(extract("-", "--topics", tmp_path / "t", input=table))
+    assert [row["topic"] for row in rows] == list(chosen) and "text" not in rows[0]
