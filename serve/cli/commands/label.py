@@ -75,7 +75,7 @@ def label(
                 Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
         run(app, listener, announce)
-    say(f"{len(store.rows):,} pages have labels in {corpus}")
+    say(f"Labelled pages in {corpus}: {len(store.rows):,}")
 
 
 def register(app: typer.Typer) -> None:

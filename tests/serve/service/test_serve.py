@@ -58,3 +58,15 @@ def test_wrong_calls_get_one_line(cli):
             done = cli("serve", "--port", port, *options, timeout=60)
             assert (done.returncode, done.stderr.count("\n")) == (2, 1)
             assert cause in done.stderr
+
+
+def test_a_wrapper_reads_its_own_pages_and_refuses_others(launch, cli, examples, tmp_path):
+    site, wrapper = examples / "corpus/pages/heronway.example", tmp_path / "site.toml"
+    cli("wrap", site, "--labels", examples / "corpus/labels.jsonl", "-o", wrapper, check=True)
+    _, address = launch("serve", "--wrapper", wrapper, "--no-fallback")
+    own, other = (
+        httpx.post(f"{address}extract", content=page.read_bytes(), trust_env=False, timeout=60)
+        for page in (site / "01.html", examples / "pages/news.example/01.html")
+    )
+    assert (own.json()["engine"], own.json()["record"]["title"]) == ("wrapper", "The Salt Orchard")
+    assert other.status_code == 422
