@@ -1,5 +1,6 @@
 """A wrapper, and the TOML file that a person can read, correct or write from nothing."""
 
+import re
 import tomllib
 from functools import lru_cache
 from pathlib import Path
@@ -17,9 +18,15 @@ from ...data.files import read_text, write_text
 FORMAT_VERSION = 1
 HEADER = "# A pagetag wrapper. Correct it freely: docs/wrappers.md explains each key."
 
+_FIRST_TEST = re.compile(r"//\w+\[(?:@|contains\(|starts-with\(|normalize-space\(|text\(\))")
+_COUNTING = re.compile(r"\]\s*\[|position|last|[+*]| - | div | mod ")
+
 
 @lru_cache(maxsize=4096)
 def compiled(xpath: str) -> etree.XPath:
+    """/descendant::a[...] runs twice as fast as //a[...], and only counting tells them apart."""
+    if _FIRST_TEST.match(xpath) and not _COUNTING.search(xpath):
+        xpath = f"/descendant::{xpath[2:]}"
     return etree.XPath(xpath, regexp=False)
 
 

@@ -15,7 +15,6 @@ LEAST_MARKUP = 0.3
 
 _classes = etree.XPath("/descendant::*/@class", smart_strings=False)
 _ids = etree.XPath("/descendant::*/@id", smart_strings=False)
-_texts = etree.XPath("/descendant::text()", smart_strings=False)
 
 
 @dataclass(frozen=True)
@@ -32,9 +31,9 @@ class Landmarks:
         return set(f"{' .'.join(['', *classes])} {ids}".split())
 
     @cached_property
-    def phrases(self) -> set[str]:
-        """Whole text nodes, such as captions and menu entries."""
-        return set(map(str.strip, _texts(self.page.root)))
+    def text(self) -> str:
+        """Where phrases are looked for. Scripts are in it too, since leaving them out is slow."""
+        return etree.tostring(self.page.root, method="text", encoding="unicode")
 
     def fit(self, template: Template) -> float:
         """The share of the template's landmarks that the page shows; 0 if it is too few."""
@@ -44,7 +43,7 @@ class Landmarks:
             share = _share(template.markup, self.markup) if template.markup else FITS
             return share if share >= FITS else 0.0
         markup = _share(template.markup, self.markup) if template.markup else 1.0
-        if markup < LEAST_MARKUP or (phrases := _share(template.phrases, self.phrases)) < FITS:
+        if markup < LEAST_MARKUP or (phrases := _share(template.phrases, self.text)) < FITS:
             return 0.0
         return (markup + phrases) / 2
 
@@ -52,7 +51,7 @@ class Landmarks:
         """High for a changed template too, which keeps either its markup or its phrases."""
         if not self._allows(template):
             return 0.0
-        return max(_share(template.markup, self.markup), _share(template.phrases, self.phrases))
+        return max(_share(template.markup, self.markup), _share(template.phrases, self.text))
 
     def _allows(self, template: Template) -> bool:
         document = self.page.document
@@ -61,5 +60,5 @@ class Landmarks:
         return not template.when or bool(select(template.when, self.page.root))
 
 
-def _share(wanted: tuple[str, ...], shown: set[str]) -> float:
+def _share(wanted: tuple[str, ...], shown: set[str] | str) -> float:
     return sum(landmark in shown for landmark in wanted) / len(wanted) if wanted else 0.0

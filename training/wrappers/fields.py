@@ -76,5 +76,5 @@ def config_for(pages: Sequence[LabelledPage], known: Config) -> Config:
             kind=kind, fields=fields if related else {name: fields[name] for name in values}
         )
     except pydantic.ValidationError as error:
-        cause = first_problem(error).partition(".[key]")[0]
+        cause = first_problem(error).partition(".[key]")[0].removeprefix("fields.")
         raise PagetagError(f"{cause}: a name has only letters, digits and _") from None

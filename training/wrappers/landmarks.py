@@ -9,6 +9,7 @@ from .cuts import has_colon, is_caption
 from .examples import Example, Lesson
 
 ON_NEARLY_ALL = 0.9
+SHORTEST_PHRASE = 5
 MOST_MARKUP, MOST_PHRASES = 32, 16
 
 Mark = tuple[str, int]  # a landmark, and where in the page's text it stands
@@ -27,7 +28,12 @@ def _phrases(lesson: Lesson, only_captions: bool) -> Iterator[Mark]:
     layout = lesson.page.layout
     for node in layout.nodes:
         raw = ((node.holder.tail if node.is_tail else node.holder.text) or "").strip()
-        plain = len(raw) > 1 and raw.isprintable() and is_caption(raw)
+        # A short word is on any page, if only inside a longer one.
+        plain = (
+            len(raw.encode(errors="replace")) >= SHORTEST_PHRASE
+            and raw.isprintable()
+            and is_caption(raw)
+        )
         if plain and (not only_captions or has_colon(layout, node)):
             yield raw, node.start
 
@@ -51,9 +57,10 @@ def landmarks_of(
     lessons: Sequence[Lesson], examples: Sequence[Example], values: set[str]
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The markup and the phrases of `lessons`. None of `values` is a phrase, however common."""
-    shown = [Landmarks(lesson.page) for lesson in lessons]
-    markup = Counter(mark for page in shown for mark in page.markup)
-    phrases = Counter(mark for page in shown for mark in page.phrases if mark not in values)
+    markup = Counter(mark for lesson in lessons for mark in Landmarks(lesson.page).markup)
+    phrases = Counter(
+        mark for one in lessons for mark in {m for m, _ in _phrases(one, False)} - values
+    )
     enough = ON_NEARLY_ALL * len(lessons)
     lesson = next(example.lesson for example in examples if example.labels)
     own = [example for example in examples if example.lesson is lesson][:10]

@@ -1,0 +1,123 @@
+import json
+import random
+
+import pytest
+
+from pagetag import Document, Extractor, Item, PagetagError, Result, Span
+from pagetag.data.config import load_config
+from pagetag.data.corpus import read_corpora
+from pagetag.data.page import parse
+from pagetag.model.wrappers.extractor import WrapperExtractor
+from pagetag.training.wrappers.clustering import Clustering
+from pagetag.training.wrappers.teaching import Course
+
+
+class Scripted(Extractor):
+    """A tagger whose slips the test chooses."""
+
+    name, config = "scripted", load_config("book")
+
+    def __init__(self, answers):
+        self.answers = answers
+
+    def read(self, pages):
+        return [self.answers[page.document.source] for page in pages]
+
+
+def spans(labels):
+    return {name: [Span(text, 0.9) for text in texts] for name, texts in labels.items()}
+
+
+def texts(result):
+    return {name: [span.text for span in found] for name, found in result.spans.items()}
+
+
+def test_the_majority_corrects_a_taggers_slips(shop):
+    books = [shop.book(number, authors=1 + number % 2) for number in range(20)]
+    slips = [
+        lambda book: book | {"price": ["$3.50"]},
+        lambda book: book | {"title": ["Other Tales"], "author": book["author"][:1]},
+        lambda book: book | {"publisher": [book["publisher"][0].removesuffix(" Press")]},
+        lambda book: book | {"isbn": [], "author": book["author"][:1]},
+        lambda book: book,
+    ]
+    said = {str(n): Result(kind="book", spans=spans(slips[n % 5](b))) for n, b in enumerate(books)}
+    said["7"] = Result(kind="other")
+    pages = [parse(Document(shop.page(book), str(n))) for n, book in enumerate(books)]
+    wrapper = WrapperExtractor(Course().by_tagger(pages, Scripted(said)))
+    results = list(wrapper.pipe(map(shop.page, books)))
+    assert list(map(texts, results)) == books
+    assert results[0].spans["price"][0].confidence == pytest.approx(15 / 19, abs=0.01)
+
+
+def test_a_taggers_items_teach_a_list():
+    def page(titles):
+        return "<ol>" + "".join(f"<li><h3>{t}</h3><i>${len(t)}.00</i></li>" for t in titles)
+
+    titles = ["Salt", "Winter Glass", "The Atlas", "Ember", "Copper River", "Meadow", "Lanterns"]
+    items = [Item(spans=spans({"title": [t], "price": [f"${len(t)}.00"]})) for t in titles]
+    tagger = Scripted({"": Result(kind="book_list", items=items[:2] + items[3:])})
+    wrapper = WrapperExtractor(Course().by_tagger([parse(Document(page(titles)))], tagger))
+    assert list(map(texts, wrapper(page(titles)).items)) == list(map(texts, items))
+
+
+def test_a_tagger_that_finds_nothing_points_to_the_other_ways(shop):
+    page = parse(Document(shop.page(shop.book(1))))
+    with pytest.raises(PagetagError, match="--labels or --discover"):
+        Course().by_tagger([page], Scripted({"": Result(kind="other")}))
+
+
+def test_captions_that_recur_and_vary_become_fields():
+    def page(n):
+        rare = "<li>Note: signed</li>" if n == 0 else ""
+        return f"""<nav>Cart: {n} items</nav><ul><li><b>Sensor size:</b> {n + 10} MP</li>{rare}
+            <li>Street price: ${n + 100}.00</li></ul><table><tr><th>重量</th><td>{n}00 克</td></tr>
+            </table><p>Phone: 555 0100</p>"""
+
+    pages = [parse(Document(page(n))) for n in range(6)]
+    record = WrapperExtractor(Course().by_captions(pages, load_config("book")))(page(9)).record
+    assert record.pop("street_price")["amount"] == "109.00"
+    assert record == {"sensor_size": "19 MP", "重量": "900 克"}
+
+
+def test_clusters_do_not_depend_on_the_order(examples):
+    files = [f for f in sorted(examples.glob("corpus/pages/*/*.html")) if f.name != "04.html"]
+    expected = {frozenset(str(f) for f in files if f.parent == one.parent) for one in files}
+    for seed in range(3):
+        clustering = Clustering(sample_size=2)
+        for file in random.Random(seed).sample(files, len(files)):
+            clustering.add(parse(Document(file.read_bytes(), str(file))))
+        clusters = clustering.clusters()
+        assert {frozenset(clustering.sources[at] for at in c.members) for c in clusters} == expected
+        assert {len(cluster.sample) for cluster in clusters} == {2}
+
+
+def test_swde_sites_get_a_cluster_each(swde):
+    files = [f for site in sorted(swde.glob("*/*(*)")) for f in sorted(site.iterdir())[:400:8]]
+    random.Random(0).shuffle(files)
+    clustering = Clustering(sample_size=1)
+    for file in files:
+        clustering.add(parse(Document(file.read_bytes())))
+    sites = [{files[at].parent for at in cluster.members} for cluster in clustering.clusters()]
+    assert list(map(len, sites)) == [1] * 24
+
+
+@pytest.mark.parametrize(
+    ("vertical", "site", "floor"),
+    [("book", "christianbook", 0.97), ("book", "booksamillion", 0.97), ("camera", "buy", 0.92)],
+)
+def test_three_labelled_pages_of_swde(swde, score, tmp_path, vertical, site, floor):
+    corpus = read_corpora([swde / vertical])
+    own = [page for page in corpus if page.site == site]
+    teaching, rest = own[:3], own[3 :: len(own) // 50]
+    rules = Course().by_labels([p.page() for p in teaching], teaching, load_config("book"), True)
+    wrapper = WrapperExtractor(rules)
+    files = {
+        "labels": [{"path": str(page.path), "fields": page.fields} for page in rest],
+        "results": [result.to_dict() for result in wrapper.pipe(page.path for page in rest)],
+    }
+    for name, rows in files.items():
+        (tmp_path / name).write_text("\n".join(map(json.dumps, rows)))
+    assert score(tmp_path / "labels", tmp_path / "results")["macro_f1"] >= floor
+    others = {page.site: page.path for page in corpus if page.site != site}
+    assert all(result.error for result in wrapper.pipe(others.values()))
