@@ -6,43 +6,29 @@ Accuracy is by the corpus's own scorer, on all the pages that did not teach, wit
 """
 
 import argparse
-import json
 import random
-import subprocess
-import sys
 import tempfile
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import lxml.html
+from scoring import Sites, figures, swde_sites
 
 import pagetag
 from pagetag.data.config import load_config
-from pagetag.data.corpus import read_corpora
 from pagetag.data.labelled import LabelledPage
 from pagetag.data.page import parse
 from pagetag.model.wrappers.extractor import WrapperExtractor
 from pagetag.training.wrappers.clustering import Clustering
 from pagetag.training.wrappers.teaching import Course
 
-TOOLS = Path(__file__).resolve().parents[2] / "shared" / "tools"
 BOOKS = ("book/christianbook", "book/booksamillion")
 CAMERAS = ("camera/amazon", "camera/beachaudio", "camera/buy")
 PARTS = ("labels", "tagger", "clusters", "speed")
 TIMED_PAGES, ROUNDS = 100, 3
-
-Sites = dict[str, list[LabelledPage]]
-
-
-def read_sites(swde: Path) -> Sites:
-    sites: Sites = defaultdict(list)
-    for labels in sorted(swde.glob("*/labels.jsonl")):
-        for page in read_corpora([labels]):
-            sites[f"{labels.parent.name}/{page.site}"].append(page)
-    return sites
 
 
 def divided(pages: Sequence[LabelledPage], count: int, choice: int) -> list[list[LabelledPage]]:
@@ -52,14 +38,7 @@ def divided(pages: Sequence[LabelledPage], count: int, choice: int) -> list[list
 
 
 def macro_f1(extractor: pagetag.Extractor, pages: Sequence[LabelledPage]) -> float:
-    rows = [{"path": str(page.path), "site": page.site, "fields": page.fields} for page in pages]
-    results = [result.to_dict() for result in extractor.pipe(page.document() for page in pages)]
-    with tempfile.TemporaryDirectory() as folder:
-        files = Path(folder, "labels.jsonl"), Path(folder, "results.jsonl")
-        for file, lines in zip(files, (rows, results), strict=True):
-            file.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
-        command = [sys.executable, TOOLS / "score.py", *files, "--json"]
-        return float(json.loads(subprocess.check_output(command))["macro_f1"])
+    return figures(extractor, pages)["macro_f1"]
 
 
 def from_labels(teaching: Sequence[LabelledPage]) -> WrapperExtractor:
@@ -67,8 +46,8 @@ def from_labels(teaching: Sequence[LabelledPage]) -> WrapperExtractor:
     return WrapperExtractor(Course().by_labels(pages, teaching, load_config("book"), guess=True))
 
 
-def show(name: str, figures: Iterable[float]) -> None:
-    print(f"{name:34}", *(f"{figure:.3f}" for figure in figures), flush=True)
+def show(name: str, found: Iterable[float]) -> None:
+    print(f"{name:34}", *(f"{figure:.3f}" for figure in found), flush=True)
 
 
 def by_labels(sites: Sites, choices: int) -> None:
@@ -82,12 +61,12 @@ def by_tagger(sites: Sites, choices: int) -> None:
     print("Macro F1 from 50 unlabelled pages, for each choice of them; and the tagger's own")
     tagger = pagetag.load("book")
     for site in BOOKS:
-        figures = []
+        found = []
         for choice in range(choices):
             teaching, rest = divided(sites[site], 50, choice)
             wrapper = Course().by_tagger((page.page() for page in teaching), tagger)
-            figures.append(macro_f1(WrapperExtractor(wrapper), rest))
-        show(site, figures)
+            found.append(macro_f1(WrapperExtractor(wrapper), rest))
+        show(site, found)
         show("  the tagger, on the first choice", [macro_f1(tagger, sites[site][50:])])
 
 
@@ -151,14 +130,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
     parser.add_argument("--choices", type=int, default=3, help="choices of teaching pages")
-    parser.add_argument("--swde", type=Path, help="where swde_labels.py has unpacked SWDE already")
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
     with tempfile.TemporaryDirectory() as folder:
-        if not args.swde:
-            subprocess.run([sys.executable, TOOLS / "swde_labels.py", folder], check=True)
-        sites = read_sites(args.swde or Path(folder, "swde"))
+        sites = swde_sites(Path(folder))
         parts = args.parts or PARTS
         if "labels" in parts:
             by_labels(sites, args.choices)

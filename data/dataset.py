@@ -72,7 +72,7 @@ def _ids(columns: Columns, names: dict[str, int]) -> Ints:
     values = np.concatenate(parts, dtype=np.int32)
     ids = np.ascontiguousarray(((values + offsets[:, None]) * (values > 0)).T)
     # Most are 0 and the order does not matter to a sum, so only the filled columns are kept.
-    return np.sort(ids, axis=1)[:, -max(np.count_nonzero(ids, axis=1).max(), 1) :].copy()
+    return np.array(np.sort(ids, axis=1)[:, -max(np.count_nonzero(ids, axis=1).max(), 1) :])
 
 
 def table_size(names: dict[str, int]) -> int:

@@ -19,7 +19,7 @@ _NUMBER = re.compile(r"\d+")
 
 def _label(element: etree._Element) -> str:
     name = element.get("class") or element.get("id") or element.get("name") or ""
-    return f"{element.tag}.{_NUMBER.sub('0', name.strip().partition(' ')[0])}"
+    return f"{element.tag!s}.{_NUMBER.sub('0', name.strip().partition(' ')[0])}"
 
 
 def fingerprint(page: Page) -> Fingerprint:
@@ -28,7 +28,8 @@ def fingerprint(page: Page) -> Fingerprint:
     It is a set, so neither the text nor the number of rows, reviews or authors changes it.
     """
     labels = {element: _label(element) for element in page.root.iter("*")}
-    outside = {None: "", **labels}
+    outside: dict[etree._Element | None, str] = {None: ""}
+    outside.update(labels.items())
     kinds = {f"{outside[element.getparent()]}>{label}" for element, label in labels.items()}
     return frozenset(crc32(kind.encode("utf-8", "replace")) for kind in kinds)
 

@@ -67,7 +67,8 @@ class WrapperExtractor(Extractor):
         for fit, template in sorted(fits, key=lambda pair: -pair[0]):
             try:
                 if fit:
-                    reader = Reader(page, template.locale and Locale(**vars(template.locale)))
+                    locale = Locale(**vars(template.locale)) if template.locale else None
+                    reader = Reader(page, locale)
                     return (self._list if template.items else self._single)(template, reader)
             except Misfit as cause:
                 errors.append(drift.misfit(template, str(cause)))

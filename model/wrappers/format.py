@@ -65,7 +65,7 @@ class Rule(Section):
     part: int | None = None
     # What teaching showed: the pages or items that it read, and how often the teacher agreed.
     support: NonNegativeInt | None = None
-    agreement: float = pydantic.Field(1.0, ge=0, le=1)
+    agreement: float = pydantic.Field(default=1.0, ge=0, le=1)
     example: str | None = None
 
     @pydantic.model_validator(mode="after")

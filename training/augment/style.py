@@ -12,6 +12,7 @@ from .stock import Stock, in_language
 T = TypeVar("T")
 Row = tuple[str, str, str]  # the name of a field or decoy, a caption, and the value's markup
 _PLAIN_CLASSES = "row col item info text value detail box cell content wrap inner meta attr".split()
+_CASES: list[Callable[[str], str]] = [*[str.strip] * 6, str.upper, str.title]
 _UNSPACED = ("zh", "ja")
 
 
@@ -31,7 +32,7 @@ class Style:
             else self.pick(": ", ": ", " : ", ":")
         )
         self._telling, self._classed = self.chance(0.45), self.chance(0.75)
-        self._case: Callable[[str], str] = self.pick(*[str.strip] * 6, str.upper, str.title)
+        self._case = self.pick(*_CASES)
         self._linked = self.pick(0.0, 0.5, 0.9)
 
     def chance(self, share: float) -> bool:

@@ -65,15 +65,15 @@ def config_for(pages: Sequence[LabelledPage], known: Config) -> Config:
             kind = guess_type([text for texts in lists for text in texts])
             many = kind != "long_text" and any(len(set(texts)) > 1 for texts in lists)
             fields[name] = Field(type=kind, many=many)
-    kinds = (
+    named = (
         page.kind.removesuffix("_list")
         for page in pages
         if page.kind not in (None, OTHER) and page.kind
     )
     try:
-        kind = next(kinds, known.kind if related else "item")
         return Config(
-            kind=kind, fields=fields if related else {name: fields[name] for name in values}
+            kind=next(named, known.kind if related else "item"),
+            fields=fields if related else {name: fields[name] for name in values},
         )
     except pydantic.ValidationError as error:
         cause = first_problem(error).partition(".[key]")[0].removeprefix("fields.")

@@ -86,8 +86,9 @@ def names_of(element: Element, hints: Sequence[str]) -> list[Path]:
 
 def _position(element: Element) -> int:
     """Among the siblings of its tag; 0 if it has none."""
-    before = sum(1 for _ in element.itersiblings(element.tag, preceding=True))
-    return before + 1 if before or next(element.itersiblings(element.tag), None) is not None else 0
+    tag = str(element.tag)
+    before = sum(1 for _ in element.itersiblings(tag, preceding=True))
+    return before + 1 if before or next(element.itersiblings(tag), None) is not None else 0
 
 
 def descents(chain: Sequence[Element]) -> list[Path]:
@@ -119,7 +120,7 @@ def starts(top: Element, scope: Scope) -> list[Path]:
         return [Path("", 0)]
     if top is scope.element:
         return [Path(".", 0)]
-    siblings = islice(scope.element.itersiblings(top.tag), len(scope.members))
+    siblings = islice(scope.element.itersiblings(str(top.tag)), len(scope.members))
     at = next(at for at, sibling in enumerate(siblings, 1) if sibling is top)
     ways = [Path(f"{tag_of(top)}[{at}]", 0.8 + 0.4 * at, at > 1), *names_of(top, ())]
     return [Path("following-sibling::", 0.5).then(way) for way in ways]

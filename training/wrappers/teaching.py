@@ -118,7 +118,7 @@ class Course:
     def to_label(self) -> dict[str, list[str]]:
         """The pages on which rules disagree most, each with another set of fields in doubt."""
         ranked = sorted(self.doubts.items(), key=lambda pair: -sum(pair[1].values()))
-        varied = {}
+        varied: dict[frozenset[str], tuple[str, list[str]]] = {}
         for source, doubts in ranked:
             varied.setdefault(frozenset(doubts), (source, list(doubts)))
         return dict(list(varied.values())[:MOST_TO_LABEL])

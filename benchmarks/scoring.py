@@ -1,0 +1,52 @@
+"""The corpora beside the checkout, and their own scorer, which shares no code with pagetag."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import pagetag
+from pagetag.data.corpus import read_corpora
+from pagetag.data.labelled import LabelledPage
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+CORPORA, TOOLS = SHARED / "corpora", SHARED / "tools"
+
+Sites = dict[str, list[LabelledPage]]
+
+
+def swde_sites(scratch: Path) -> Sites:
+    """Unpacks SWDE into `scratch`. A site's name is as in "book/christianbook"."""
+    subprocess.run([sys.executable, TOOLS / "swde_labels.py", scratch], check=True)
+    sites: Sites = defaultdict(list)
+    for labels in sorted(scratch.glob("swde/*/labels.jsonl")):
+        for page in read_corpora([labels]):
+            sites[f"{labels.parent.name}/{page.site}"].append(page)
+    return sites
+
+
+def scored(pages: Sequence[LabelledPage], results: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    labels = [
+        {
+            "path": str(p.path),
+            "site": p.site,
+            "kind": p.kind,
+            "fields": p.fields,
+            "records": p.records,
+        }
+        for p in pages
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        files = Path(folder, "labels.jsonl"), Path(folder, "results.jsonl")
+        for file, lines in zip(files, (labels, results), strict=True):
+            file.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+        command = [sys.executable, TOOLS / "score.py", *files, "--json"]
+        return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+
+
+def figures(extractor: pagetag.Extractor, pages: Sequence[LabelledPage]) -> dict[str, Any]:
+    return scored(pages, (r.to_dict() for r in extractor.pipe(page.document() for page in pages)))
