@@ -4,9 +4,12 @@ import hashlib
 import json
 import shutil
 import uuid
+import weakref
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
+from io import FileIO
+from itertools import accumulate, repeat
 from pathlib import Path
 from typing import Any
 
@@ -34,17 +37,19 @@ _SAMPLE = datasets.Features(
         "title": datasets.Value("string"),
     }
 )
-_VECTORS = datasets.Features({"key": datasets.Value("string"), "rows": datasets.Value("binary")})
+_VECTORS = datasets.Features({"key": datasets.Value("string"), "words": datasets.Value("int64")})
+_ROWS = "rows.float16"
 
 datasets.disable_progress_bars()
 
 
 class _Shelf:
-    """A folder of datasets whose rows are found by their key. It keeps to its size limit."""
+    """A folder of datasets that keeps to its size limit. `opened` is shown each of them."""
 
-    def __init__(self, folder: Path, features: datasets.Features) -> None:
-        self._folder, self._features = folder, features
-        self.rows: dict[str, tuple[Any, int]] = {}
+    def __init__(
+        self, folder: Path, features: datasets.Features, opened: Callable[[Path, Any], None]
+    ) -> None:
+        self._folder, self._features, self._opened = folder, features, opened
         size = 0
         for part in sorted(folder.glob("[!.]*"), key=lambda part: -part.stat().st_mtime):
             try:
@@ -58,16 +63,17 @@ class _Shelf:
 
     def _open(self, part: Path) -> None:
         table = datasets.load_from_disk(part).data
-        columns = {name: table[name] for name in self._features}
-        self.rows.update((key, (columns, row)) for row, key in enumerate(table["key"].to_pylist()))
+        self._opened(part, {name: table[name] for name in self._features})
 
-    def add(self, rows: list[dict[str, Any]]) -> None:
+    def add(self, rows: list[dict[str, Any]], vectors: Sequence[Vectors] = ()) -> None:
         part, features = self._folder / uuid.uuid4().hex, self._features
         columns = {name: [row[name] for row in rows] for name in features}
         table = datasets.table.InMemoryTable.from_pydict(columns, schema=features.arrow_schema)
         info = datasets.DatasetInfo(features=features)
         with atomic_folder(part) as scratch:
             datasets.Dataset(table, info=info, fingerprint=part.name).save_to_disk(scratch)
+            with (scratch / _ROWS).open("wb") as file:
+                file.writelines(rows.tobytes() for rows in vectors)
         self._open(part)
 
 
@@ -112,8 +118,13 @@ def cached_samples(
     reading = featuriser.config.model_dump(exclude={"network", "training", "templates"})
     settings = fingerprint([], reading, featuriser.names)
     keys = [fingerprint([page], settings) for page in pages]
-    shelf = _Shelf(cache_folder() / "samples", _SAMPLE)
-    new = [at for at, key in enumerate(keys) if key not in shelf.rows]
+    stored: dict[str, tuple[Any, int]] = {}
+
+    def opened(_: Path, table: Any) -> None:
+        stored.update((key, (table, row)) for row, key in enumerate(table["key"].to_pylist()))
+
+    shelf = _Shelf(cache_folder() / "samples", _SAMPLE, opened)
+    new = [at for at, key in enumerate(keys) if key not in stored]
     for start in range(0, len(new), SHARD_PAGES):
         rows = []
         for at in new[start : start + SHARD_PAGES]:
@@ -124,31 +135,47 @@ def cached_samples(
             done(at + 1)
         if rows:
             shelf.add(rows)
-    readable = (at for at, key in enumerate(keys) if key in shelf.rows)
-    return {at: _sample(*shelf.rows[keys[at]], pages[at].site) for at in readable}
+    readable = (at for at, key in enumerate(keys) if key in stored)
+    return {at: _sample(*stored[keys[at]], pages[at].site) for at in readable}
 
 
 class VectorCache:
-    """Each passage's word vectors, encoded once and then mapped from disk."""
+    """Each passage's word vectors, encoded once and then read from disk.
+
+    They are read rather than mapped: a mapping would keep gigabytes of them resident.
+    """
 
     def __init__(
         self, encode: Callable[[Sequence[str]], list[Vectors]], identity: str, width: int
     ) -> None:
         self._encode, self._width = encode, width
-        self._shelf = _Shelf(cache_folder() / "vectors" / identity, _VECTORS)
-        self._mapped: dict[str, Vectors] = {}
+        self._places: dict[str, tuple[FileIO, int, int]] = {}  # file, first row, rows
+        self._shelf = _Shelf(cache_folder() / "vectors" / identity, _VECTORS, self._index)
+
+    def _index(self, part: Path, table: Any) -> None:
+        counts = table["words"].to_pylist()
+        if (part / _ROWS).stat().st_size != 2 * self._width * sum(counts):
+            raise ValueError("the vectors are cut short")
+        file = (part / _ROWS).open("rb", buffering=0)
+        weakref.finalize(self, file.close)
+        places = zip(repeat(file), accumulate(counts, initial=0), counts)
+        self._places.update(zip(table["key"].to_pylist(), places, strict=True))
 
     def add(self, passages: Iterable[str], progress: Callable[[int, int], None]) -> None:
-        new = [text for text in dict.fromkeys(passages) if text not in self._shelf.rows]
+        new = [text for text in dict.fromkeys(passages) if text not in self._places]
         for at in range(0, len(new), SHARD_PASSAGES):
             progress(at, len(new))
             texts = new[at : at + SHARD_PASSAGES]
-            encoded = zip(texts, self._encode(texts), strict=True)
-            self._shelf.add([{"key": text, "rows": rows.tobytes()} for text, rows in encoded])
+            vectors = self._encode(texts)
+            rows = [{"key": t, "words": len(v)} for t, v in zip(texts, vectors, strict=True)]
+            self._shelf.add(rows, vectors)
+
+    def _read(self, text: str) -> Vectors:
+        file, first, count = self._places[text]
+        rows = np.empty((count, self._width), np.float16)
+        file.seek(2 * self._width * first)
+        file.readinto(rows.data)
+        return rows
 
     def __call__(self, passages: Sequence[str]) -> list[Vectors]:
-        for text in set(passages).difference(self._mapped):
-            columns, row = self._shelf.rows[text]
-            numbers = np.frombuffer(columns["rows"][row].as_buffer(), np.float16)
-            self._mapped[text] = numbers.reshape(-1, self._width)
-        return [self._mapped[text] for text in passages]
+        return [self._read(text) for text in passages]

@@ -73,8 +73,8 @@ class Decoy(Section):
     # "beside": it stands among the item's details. "fallback": it is the field `like` on a page
     # with no better one. "foreign": it shows that the page is about another kind of thing.
     # "related": it heads a list of other items. "more": it is a link that unfolds a long text.
-    # "list": it is the wording of a list page, such as "Sort by".
-    role: Literal["beside", "fallback", "foreign", "related", "more", "list"] = "beside"
+    # "list": it is the wording of a list page, such as "Sort by". "notice": it stands at the foot.
+    role: Literal["beside", "fallback", "foreign", "related", "more", "list", "notice"] = "beside"
 
 
 class EncoderRecipe(Section):

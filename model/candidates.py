@@ -12,6 +12,7 @@ import numpy as np
 from ..data.config import Field, FieldType
 from ..data.dataset import Example
 from ..data.features.survey import Survey
+from ..data.layout import Layout
 from ..data.values import normalise, person_names, value_key
 from .crf import SpanChances, Transitions, span_chances
 from .scores import (
@@ -39,6 +40,15 @@ class Candidate:
     signals: dict[str, float]
 
 
+def _without_echo(layout: Layout, start: int, end: int) -> Range:
+    """Pages may hold a text twice in a row, short and in full, and show one by the screen's width."""
+    first, *rest = layout.parts(start, end)
+    said = first.strip(" .…")
+    if len(said) > 3 and "".join(rest).startswith(said):
+        return start + len(first), end
+    return start, end
+
+
 @dataclass(frozen=True, eq=False)
 class Reading:
     """One page, and what the network said of it."""
@@ -63,6 +73,8 @@ class Reading:
         places = [(start, end)]
         if kind == "price" and sum(start <= a < end for a, _ in self.survey.patterns[kind]) > 1:
             return  # the old price and the new one, run together
+        if kind == "text":
+            places = [_without_echo(page.layout, start, end)]
         if kind == "person":
             names = person_names(page.layout.text[start:end].replace("\n", " "))
             places = [(start + low, start + high) for low, high in names]

@@ -19,6 +19,7 @@ from .graph import Array
 from .scores import ITEM_BEGIN, ITEM_INSIDE
 
 LEAD_VOTE, FIELD_VOTE = 0.3, 0.25
+DETAIL_NODES = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,18 @@ class _Grid:
     chances: SpanChances
     elements: list[int]
     paths: list[int]
+    extents: list[list[int]]
     peaks: Array  # (nodes, fields): the best chance that a span begins in the node
+
+    def _own_words(self, node: int) -> range:
+        """The words of the link that holds the node; with no link, all that follow."""
+        layout, (firsts, lasts) = self.reading.survey.page.layout, self.reading.example.node_ends
+        links = (
+            a for a in _ancestors(layout, self.elements[node]) if layout.elements[a].tag == "a"
+        )
+        link = next(links, None)
+        first, stop = (node, len(lasts)) if link is None else self.extents[link]
+        return range(int(firsts[first]), int(lasts[stop - 1]) + 1)
 
     def values(self, node: int, at: int, field: Field) -> list[tuple[Any, Range]]:
         firsts, lasts = self.reading.example.node_ends
@@ -41,6 +53,8 @@ class _Grid:
             # Where only the siblings' vote speaks for the node, all of it is taken.
             sure = self.chances.begin[first, at] > 0.1
             words = (first, self.chances.likeliest(at, first)[0]) if sure else (low, high)
+            if at == 0:  # an item's name is its link, without the badge beside it
+                words = words[0], min(words[1], self._own_words(node).stop)
             found += self.reading.values_at(field.type, *words)
         return found
 
@@ -63,10 +77,10 @@ def _ancestors(layout: Layout, element: int) -> Iterable[int]:
         element = layout.parents[element]
 
 
-def _extents(grid: _Grid, layout: Layout) -> list[list[int]]:
+def _extents(layout: Layout, elements: list[int]) -> list[list[int]]:
     """For each element, the range of the nodes under it."""
-    extents = [[len(grid.elements), 0] for _ in layout.parents]
-    for node, element in enumerate(grid.elements):
+    extents = [[len(elements), 0] for _ in layout.parents]
+    for node, element in enumerate(elements):
         extents[element] = [min(extents[element][0], node), node + 1]
     for element in range(len(extents) - 1, 0, -1):
         own, outer = extents[element], extents[layout.parents[element]]
@@ -74,15 +88,13 @@ def _extents(grid: _Grid, layout: Layout) -> list[list[int]]:
     return extents
 
 
-def _regions(
-    grid: _Grid, layout: Layout, extents: list[list[int]], leads: list[int]
-) -> list[range]:
+def _regions(grid: _Grid, layout: Layout, leads: list[int]) -> list[range]:
     """Each lead's largest subtree without another lead, and the siblings up to the next one."""
     holds = Counter(a for lead in leads for a in _ancestors(layout, grid.elements[lead]))
     boxes = []
     for lead in leads:
         own = [a for a in _ancestors(layout, grid.elements[lead]) if holds[a] == 1]
-        boxes.append(extents[own[-1]] if own else [lead, lead + 1])
+        boxes.append(grid.extents[own[-1]] if own else [lead, lead + 1])
     gaps = [following[0] - box[1] for box, following in zip(boxes, boxes[1:], strict=False)]
     usual = int(median(gaps)) if gaps else 0
     limits = [box[0] for box in boxes[1:]] + [len(grid.elements)]
@@ -91,16 +103,30 @@ def _regions(
     return [range(box[0], end) for box, end in zip(boxes, ends, strict=True)]
 
 
+def _detailed(grid: _Grid, leads: list[int]) -> float:
+    """The share of the leads that other fields follow. Those of a menu have none."""
+    others = grid.peaks[:, 1:].max(axis=1, initial=0)
+    ends = [*leads[1:], len(others)]
+    return fmean(
+        float(others[a : min(b, a + DETAIL_NODES)].max()) for a, b in zip(leads, ends, strict=True)
+    )
+
+
+def _promise(grid: _Grid, nodes: list[int]) -> float:
+    """How well nodes that stand alike would do as the leads of the page's own list."""
+    chances = grid.peaks[nodes, 0]
+    if chances.sum() < 0.05:
+        return 0.0
+    return float(chances.sum() ** 0.7 * chances.mean() ** 0.5) * (0.1 + _detailed(grid, nodes))
+
+
 def _find_items(grid: _Grid, layout: Layout) -> list[tuple[int, float, range]]:
     """The lead node, its confidence and the nodes of each item, in page order."""
     chance, by_path = grid.peaks[:, 0].tolist(), defaultdict(list)
     for node, path in enumerate(grid.paths):
         by_path[path].append(node)
-    groups = sorted(
-        by_path.values(),
-        key=lambda nodes: -sum(chance[n] for n in nodes) * fmean(chance[n] for n in nodes) ** 0.5,
-    )
-    extents, taken, found = _extents(grid, layout), set[int](), list[tuple[int, float, range]]()
+    groups = sorted(by_path.values(), key=lambda nodes: -_promise(grid, nodes))
+    taken, found = set[int](), list[tuple[int, float, range]]()
     for nodes in groups[:4]:
         vote = fmean(chance[node] for node in nodes)
         # The page is a list, so its best group gives items even where the network is timid.
@@ -111,9 +137,10 @@ def _find_items(grid: _Grid, layout: Layout) -> list[tuple[int, float, range]]:
             node for node in nodes if (chance[node] + vote) / 2 > min(least, 0.9 * vote + 0.05)
         ]
         # A second group must be sure of itself: it is more often a sidebar than more results.
-        if not leads or (found and (vote < 0.8 or len(leads) < 2 or taken.intersection(leads))):
+        doubtful = vote < 0.8 or len(leads) < 2 or _detailed(grid, leads) < 0.5
+        if not leads or (found and (doubtful or taken.intersection(leads))):
             continue
-        for lead, region in zip(leads, _regions(grid, layout, extents, leads), strict=True):
+        for lead, region in zip(leads, _regions(grid, layout, leads), strict=True):
             found.append((lead, (chance[lead] + vote) / 2, region))
             taken.update(region)
     return sorted(found, key=lambda item: item[0])
@@ -151,7 +178,7 @@ def decode_items(reading: Reading, config: Config, min_confidence: float) -> lis
     elements = [layout.nodes[node].element for node in reading.survey.words.node[firsts].tolist()]
     peaks = np.maximum.reduceat(chances.begin, firsts)
     paths = _paths(layout, elements)
-    grid = _Grid(reading, chances, elements, paths, peaks)
+    grid = _Grid(reading, chances, elements, paths, _extents(layout, elements), peaks)
     found, places = _find_items(grid, layout), Places(layout)
     items = [Item() for _ in found]
     for at, (name, field) in enumerate(config.fields.items()):

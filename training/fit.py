@@ -1,6 +1,7 @@
 """Fitting one network: the optimiser, weight averaging, early stopping and resuming."""
 
 import copy
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,6 +25,9 @@ WARM_UP = 0.05
 AVERAGED_SHARE = 0.15  # of the steps
 WEIGHT_DECAY = 0.05
 SITE_SPREAD = 0.3  # about two standard deviations of F1 between sites
+
+# oneDNN keeps an LSTM kernel for each shape, and batches seldom share one: that costs gigabytes.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
 
 
 class Learner(nn.Module):

@@ -8,13 +8,13 @@ from pathlib import Path
 from ...data.config import ANY_LANGUAGE, OTHER, Config
 from ...data.features.cues import lexicon_of
 from ...data.labelled import LabelledPage, Labels
-from .layouts import item_page, list_page
+from .layouts import item_page, list_page, person_page
 from .rewrite import rewritten
 from .stock import Harvest, Stock
 from .style import Style
 
 MADE_UP = "made-up"
-SHARES = {"rewritten": 0.25, "item": 0.56, "list": 0.15, "foreign": 0.04}
+SHARES = {"rewritten": 0.25, "item": 0.52, "list": 0.15, "foreign": 0.04, "person": 0.04}
 
 
 def _languages(sites: list[list[LabelledPage]], config: Config) -> dict[str, float]:
@@ -35,7 +35,9 @@ def made_up_pages(harvests: Sequence[Harvest], config: Config, seed: int) -> Ite
     stock, lexicon, sites = Stock(harvests, config, rng), lexicon_of(config), list(by_site.values())
     languages, kinds = _languages(sites, config), {found.source.kind for found in harvests}
     layouts = stock.has(config.lead_field) and config.lead_field in config.short_fields
+    persons = [n for n, f in config.fields.items() if f.type == "person" and stock.has(n)]
     possible = {
+        "person": layouts and OTHER in kinds and persons,
         "rewritten": True,
         "item": layouts,
         "list": layouts and config.list_kind in kinds,
@@ -56,6 +58,8 @@ def made_up_pages(harvests: Sequence[Harvest], config: Config, seed: int) -> Ite
             html, fields = item_page(Style(stock, language))
         elif way == "list":
             kind, (html, records) = config.list_kind, list_page(Style(stock, language))
+        elif way == "person":
+            kind, html = OTHER, person_page(Style(stock, language), persons[0])
         else:
             kind, html = OTHER, item_page(Style(stock, language), foreign=True)[0]
         name = Path(MADE_UP, str(number))

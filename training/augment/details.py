@@ -89,13 +89,35 @@ def _decoy_rows(style: Style, foreign: bool) -> list[Row]:
     names = [name for name in style.decoys("beside") for _ in range(2) if style.chance(0.13)]
     names += [name for name in style.decoys("foreign") * style.pick(1, 2) if foreign]
     values = [(name, _decoy_value(style, name)) for name in names if style.source(name).captions]
-    return [(name, style.caption(name), style.values(name, [v])) for name, v in values if v]
+    rows = [(name, style.caption(name), style.values(name, [v])) for name, v in values if v]
+    return rows + [("", style.words(2), style.words(4)) for _ in range(style.pick(0, 0, 1, 2, 5))]
 
 
-def details(style: Style, record: Labels, shown: set[str], foreign: bool) -> tuple[str, str]:
+def notices(style: Style) -> str:
+    names = [name for name in style.decoys("notice") if style.chance(0.45)]
+    year = f"{style.rng.randint(1998, 2026)} " * style.chance(0.6)
+    lines = ((n, style.pattern(n, year + escape(_decoy_value(style, n)))) for n in names)
+    return "".join(style.tag(style.pick("div", "p"), line, name) for name, line in lines if line)
+
+
+def signature(style: Style) -> str:
+    """Who wrote a review or a comment, and when."""
+    fields, stock = style.config.fields.items(), style.stock
+    named = {f.type: name for name, f in fields if f.type in ("person", "date") and stock.has(name)}
+    values = (escape(stock.value(name, style.language)) for name in named.values())
+    return style.tag("div", " ".join(style.tag(style.pick("span", "a"), v) for v in values))
+
+
+def details(
+    style: Style, record: Labels, shown: set[str], foreign: bool, as_catalogue: bool
+) -> tuple[str, str]:
     """What stands under the heading, and the table. Fields already `shown` are seldom repeated."""
     under, rows = list[Row](), list[Row]()
-    prices, terse, joins = "", style.chance(0.15), style.pick(0.0, 0.15, 0.6)
+    prices, terse, joins = (
+        "",
+        style.chance(0.15),
+        0.7 if as_catalogue else style.pick(0.0, 0.15, 0.5),
+    )
     shown = set(shown)
     # A line that joins several fields is drawn first, so that they need no rows of their own.
     lines = {}
@@ -107,7 +129,7 @@ def details(style: Style, record: Labels, shown: set[str], foreign: bool) -> tup
         kind, values = style.config.fields[name].type, record.get(name)
         if not values or (name in shown and name not in lines and style.chance(0.75)):
             continue
-        row = name, style.caption(name), lines.get(name) or style.values(name, values)
+        row = name, style.row_caption(name), lines.get(name) or style.values(name, values)
         if kind == "price" and name not in lines:
             found = _price_rows(style, name, row[2])
             if style.chance(0.4):

@@ -5,7 +5,7 @@ import re
 from html import escape
 
 from ...data.labelled import Labels
-from .details import details, made_up_record, templated
+from .details import details, made_up_record, notices, signature, templated
 from .lists import entries, related
 from .style import Style, plain
 
@@ -27,6 +27,8 @@ def _section(style: Style, name: str, paragraphs: list[str], headed: bool, after
     heading = style.tag(style.pick("h2", "h3", "h4", "div", "strong"), style.caption(name))
     lines = [_emphasised(style, paragraph) for paragraph in paragraphs]
     body = "<br>".join(lines) if style.chance(0.3) else "".join(f"<p>{line}</p>" for line in lines)
+    if style.chance(0.25):  # sections that only their headings tell apart
+        return heading * headed + (body if body.startswith("<p>") else f"<p>{body}</p>") + after
     return style.tag("div", heading * headed + style.tag("div", body, name) + after)
 
 
@@ -43,8 +45,9 @@ def _long_texts(style: Style, record: Labels) -> list[str]:
                 prose = [
                     style.stock.draw(":prose", style.language) for _ in range(style.pick(1, 2))
                 ]
+                signed = signature(style) if style.chance(0.4) else ""
                 sections.insert(
-                    len(sections) * style.chance(0.85), _section(style, other, prose, True)
+                    len(sections) * style.chance(0.85), _section(style, other, prose, True, signed)
                 )
     return sections
 
@@ -70,7 +73,8 @@ def _page(style: Style, subject: list[str], main: str, record: Labels) -> str:
     banner = style.tag(style.pick("h1", "div", "div", "a", "h2"), escape(site)) * style.chance(0.6)
     head = _head(style, style.pick(" - ", " | ", ": ", "_", " – ").join(title), site, record)
     top = style.tag(style.pick("header", "div"), banner + style.surroundings(0, 3))
-    bottom = style.tag(style.pick("footer", "div"), style.surroundings(0, 3))
+    top += style.menu() if style.chance(0.25) else ""
+    bottom = style.tag(style.pick("footer", "div"), style.surroundings(0, 3) + notices(style))
     return f'<html lang="{style.language}">{head}<body>{top}{style.tag("div", main)}{bottom}'
 
 
@@ -102,7 +106,7 @@ def item_page(style: Style, foreign: bool = False) -> tuple[str, Labels]:
     # A catalogue's page has a general heading and title; the name is just one of its lines.
     as_catalogue, general = style.chance(0.22), style.stock.phrase(style.language)
     heading, name, joined = _heading(style, record, as_catalogue)
-    under, table = details(style, record, joined, foreign)
+    under, table = details(style, record, joined, foreign, as_catalogue)
     trail = [style.tag("a", escape(style.stock.phrase(style.language)[:16])) for _ in range(2)]
     above = style.tag("div", " &gt; ".join([*trail, escape(name)])) * style.chance(0.3)
     if as_catalogue:
@@ -125,15 +129,30 @@ def item_page(style: Style, foreign: bool = False) -> tuple[str, Labels]:
     return _page(style, subject, main, stated), record
 
 
+def person_page(style: Style, field: str) -> str:
+    """A page about a person, who is the kind of value that `field` has, and about their works."""
+    name = style.stock.value(field, style.language)
+    heading = style.tag(style.pick("h1", "h1", "h2", "b"), escape(name))
+    prose = [style.stock.draw(":prose", style.language) for _ in range(style.rng.randint(1, 4))]
+    life = "".join(
+        f"<p>{_emphasised(style, f'{name} {text}' if style.chance(0.5) else text)}</p>"
+        for text in prose
+    )
+    works = related(style) if style.chance(0.5) else ""
+    main = heading + style.tag("div", life) + works + style.surroundings(0, 2)
+    return _page(style, [name, style.words(2)][: style.pick(1, 2)], main, {})
+
+
 def list_page(style: Style) -> tuple[str, list[Labels]]:
     listed, records = entries(style, style.rng.randint(2, 14), 0.2)
     subject = style.stock.phrase(style.language)
-    words = [style.caption(n) for n in style.decoys("list") * 3 if style.chance(0.5)]
+    words = [style.caption(n) for n in style.decoys("list") * 3 if style.chance(0.3)]
     controls = style.tag("div", " ".join(style.tag("span", word) for word in words))
     listed = style.pick(controls + listed, listed + controls)
     main = (
         style.tag(style.pick("h1", "h2", "div"), escape(subject))
         + style.surroundings(0, 1)
+        + (style.menu() if style.chance(0.4) else "")
         + listed
     )
     absent: Labels = {name: [] for name in style.config.short_fields}

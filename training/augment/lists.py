@@ -22,7 +22,11 @@ def _shapes(style: Style, names: list[str], in_cells: bool) -> dict[str, str]:
     lead = style.config.lead_field
     heading = "td" if in_cells else style.pick("h2", "h3", "h4", "div", "b", "p")
     line = "td" if in_cells else style.pick("div", "p", "span")
-    shapes = {lead: style.tag(heading, style.tag("a", _HOLE), lead)}
+    # A rank, a badge or a word such as "in stock" may stand beside the name, and is no part of it.
+    aside = style.tag(style.pick("span", "small", "em"), style.words(2))
+    before, after = style.pick("", "", "", "", "1. ", f"{aside} "), style.pick("", "", f" {aside}")
+    link = style.tag(style.pick("a", "a", "a", "span"), style.pick(_HOLE, _HOLE, f"<b>{_HOLE}</b>"))
+    shapes = {lead: style.tag(heading, before + link + after, lead)}
     for name in names:
         hole = style.pick(style.tag("a", _HOLE), style.tag("span", _HOLE), _HOLE, _HOLE)
         worded = style.pick(
@@ -41,7 +45,7 @@ def entries(style: Style, count: int, detail: float) -> tuple[str, list[Labels]]
     shapes = _shapes(style, _listed_fields(style, detail), in_cells)
     frame = style.tag(box, f"<td>{_HOLE}</td>" if box == "tr" and not in_cells else _HOLE)
     button = style.tag("a", escape(style.stock.phrase(style.language)[:14])) * style.chance(0.5)
-    records, rendered = [], []
+    records, rendered, blurbs = [], [], style.chance(0.25)
     for _ in range(count):
         drawn, parts = made_up_record(style, 1.0), []
         shown = {name for name in shapes if name == style.config.lead_field or style.chance(0.92)}
@@ -51,6 +55,8 @@ def entries(style: Style, count: int, detail: float) -> tuple[str, list[Labels]]
             if struck and style.config.fields[name].type == "price" and style.chance(0.6):
                 markup += f" <del>{style.stock.repriced(markup, 1.25)}</del>"
             parts += [shapes[name].replace(_HOLE, markup)] * bool(values)
+        if blurbs and not in_cells:
+            parts.append(f"<p>{escape(style.stock.draw(':prose', style.language)[:120])}</p>")
         records.append(record)
         rendered.append(frame.replace(_HOLE, " ".join([*parts, button])))
     return style.tag(outer, "".join(rendered)), records

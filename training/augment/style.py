@@ -27,13 +27,14 @@ class Style:
         self.rng: random.Random = stock.rng
         self.unspaced = language.startswith(_UNSPACED)
         self.colon = (
-            self.pick("：", "：", ": ", ":", " ： ")
+            self.pick("：", "：", "：", ": ", ":", " ： ", "｜", " ")
             if self.unspaced
             else self.pick(": ", ": ", " : ", ":")
         )
         self._telling, self._classed = self.chance(0.45), self.chance(0.75)
         self._case = self.pick(*_CASES)
         self._linked = self.pick(0.0, 0.5, 0.9)
+        self._unheard_of = self.pick(0.0, 0.0, 0.15, 0.5)
 
     def chance(self, share: float) -> bool:
         return self.rng.random() < share
@@ -49,6 +50,27 @@ class Style:
 
     def caption(self, name: str) -> str:
         return escape(self.plain_caption(name))
+
+    def row_caption(self, name: str) -> str:
+        """Sometimes one that no config lists, where the value's own shape must tell its field."""
+        field = self.config.fields.get(name)
+        shaped = field is not None and (field.type in ("date", "isbn", "price") or field.clues)
+        return (shaped and self.chance(self._unheard_of) and self.words(2)) or self.caption(name)
+
+    def words(self, most: int) -> str:
+        """Up to `most` words of prose, as markup."""
+        phrase = self.stock.phrase(self.language)
+        return escape(phrase[: 2 * most] if self.unspaced else " ".join(phrase.split()[:most]))
+
+    def menu(self) -> str:
+        """Links of a few words each, which are repeated as the titles of a list are."""
+        outer, inner = self.pick(("ul", "li"), ("div", "div"), ("div", "p"))
+        link, counted = self.tag(inner, self.tag("a", "{}") + "{}"), self.chance(0.3)
+        entries = (
+            link.format(self.words(self.pick(1, 2, 3)), f" ({self.rng.randint(1, 99)})" * counted)
+            for _ in range(self.rng.randint(4, 22))
+        )
+        return self.tag(outer, "".join(entries))
 
     def plain_caption(self, name: str) -> str:
         captions = self.source(name).captions

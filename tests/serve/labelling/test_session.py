@@ -50,7 +50,8 @@ class Sitting:
 
     @property
     def saved(self):
-        return read_corpora([self.corpus])
+        labelled = (self.corpus / "labels.jsonl").read_text(encoding="utf-8").strip()
+        return read_corpora([self.corpus]) if labelled else []
 
 
 def suggestions(page, texts):

@@ -1,0 +1,55 @@
+"""Floors for the bundled model, on pages that it was not trained on, by the independent scorer."""
+
+import json
+
+import pytest
+
+import pagetag
+
+
+def rows(path):
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def write(path, lines):
+    path.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    return path
+
+
+@pytest.fixture(scope="module")
+def tagger():
+    return pagetag.load("book")
+
+
+@pytest.fixture
+def figures(score, tmp_path):
+    def scored(labels, results):
+        results = write(tmp_path / "results.jsonl", (result.to_dict() for result in results))
+        return score(write(tmp_path / "labels.jsonl", labels), results)
+
+    return scored
+
+
+@pytest.mark.parametrize("site", ["christianbook", "booksamillion"])
+def test_the_large_book_sites_of_swde(site, tagger, swde, figures):
+    assert not any(site in trained for trained in tagger.training_sites)
+    labels = [row for row in rows(swde / "book/labels.jsonl") if row["site"] == site][::4]
+    results = tagger.pipe(swde / "book" / row["path"] for row in labels)
+    assert figures(labels, results)["macro_f1"] >= 0.96
+
+
+def test_an_awkward_page_is_right_or_a_warning_says_why_not(tagger, corpora, figures):
+    unwarned = 0
+    for row in rows(corpora / "awkward/labels.jsonl"):
+        result = tagger.extract(corpora / "awkward" / row["path"])
+        if not any("--encoding" in warning for warning in result.warnings):
+            assert figures([row], [result])["macro_f1"] == 1, (row["path"], result.record)
+            unwarned += 1
+    assert unwarned >= 12
+
+
+def test_evaluate_agrees_with_the_scorer(cli, corpora, score, tmp_path):
+    books, results = corpora / "books", tmp_path / "results.jsonl"
+    done = cli("evaluate", books, "--split", "dev", "--json", "--predictions", results)
+    theirs = score(books / "labels.jsonl", results, "--split", "dev")
+    assert json.loads(done.stdout)["macro_f1"] == pytest.approx(theirs["macro_f1"], abs=0.02)
