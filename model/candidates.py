@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..data.config import Field, FieldType
+from ..data.config import Config, Field, FieldType
 from ..data.dataset import Example
 from ..data.features.survey import Survey
 from ..data.layout import Layout
@@ -25,10 +25,11 @@ from .scores import (
     Scores,
     softmax,
 )
+from .signals import of_places
 
 Range = tuple[int, int]  # offsets in the layout's text
 MAX_STARTS, MAX_VALUES = 12, 100
-UNLIKELY_START, UNLIKELY_END = 0.004, 0.06
+UNLIKELY_START, UNLIKELY_END = 0.004, 0.03
 NEIGHBOUR_GAP = 24  # characters between two names of one list
 
 
@@ -41,7 +42,7 @@ class Candidate:
 
 
 def _without_echo(layout: Layout, start: int, end: int) -> Range:
-    """Pages may hold a text twice in a row, short and in full, and show one by the screen's width."""
+    """A page may hold a text twice, short and in full, and show one by the screen's width."""
     first, *rest = layout.parts(start, end)
     said = first.strip(" .…")
     if len(said) > 3 and "".join(rest).startswith(said):
@@ -73,6 +74,10 @@ class Reading:
         places = [(start, end)]
         if kind == "price" and sum(start <= a < end for a, _ in self.survey.patterns[kind]) > 1:
             return  # the old price and the new one, run together
+        if kind == "isbn":  # its two forms often stand side by side
+            places = [
+                p for p in self.survey.patterns[kind] if start <= p[0] < p[1] <= end
+            ] or places
         if kind == "text":
             places = [_without_echo(page.layout, start, end)]
         if kind == "person":
@@ -145,14 +150,9 @@ def _stated(reading: Reading, name: str, field: Field) -> set[str]:
     return {value_key(field.type, value) for value in values if value is not None}
 
 
-def _fills_nodes(reading: Reading, place: Range) -> bool:
-    nodes = reading.survey.page.layout.nodes_in(*place)
-    return (nodes[0].start, nodes[-1].end) == place
-
-
-def span_candidates(reading: Reading, at: int, name: str, field: Field) -> list[Candidate]:
+def span_candidates(reading: Reading, at: int, name: str, config: Config) -> list[Candidate]:
     """The occurrences of one value count together."""
-    by_key = defaultdict(list)
+    field, by_key = config.fields[name], defaultdict(list)
     for occurrence in _occurrences(reading, at, field):
         by_key[value_key(field.type, occurrence.value)].append(occurrence)
     if not by_key:
@@ -168,10 +168,8 @@ def span_candidates(reading: Reading, at: int, name: str, field: Field) -> list[
             "tagged": logit(max(o.tagged for o in found)),
             "repeated": math.log1p(sum(o.tagged for o in found)),
             "stated": float(key in stated),
-            "best": float(key == best),
             "caption": float(found[0].place in reading.captions),
-            "whole": float(any(_fills_nodes(reading, o.place) for o in found)),
-        }
+        } | of_places(reading.survey, name, config, [o.place for o in found])
         if field.many:  # the values of one list share the softmax
             together = sum(mass[other] for other in listed) if key in listed else mass[key]
             signals["listed"] = logit(together)

@@ -6,28 +6,41 @@ from ..data.config import Config, Field
 from ..data.places import Places
 from ..data.result import Item, Span
 from ..data.values import normalise, person_names, value_key
+from ..data.words import letters
 from .candidates import Candidate, Reading, span_candidates
 from .confidence import Calibration
 from .long_text import long_candidates
+from .signals import Claim, of_rivals
 
 # Below about half the F1 to be had, a value costs more than it earns.
 WORTH_GIVING, WORTH_ADDING = 0.25, 0.45
 METADATA_CONFIDENCE = 0.7
+WORDED = ("text", "person", "long_text")
 Ranked = list[tuple[float, Candidate]]
 
 
 def ranked_candidates(
     reading: Reading, config: Config, calibration: Calibration
 ) -> dict[str, Ranked]:
-    ranked = {}
-    for at, (name, field) in enumerate(config.fields.items()):
-        if field.type == "long_text":
-            found = long_candidates(reading, at, name)
-        else:
-            found = span_candidates(reading, at, name, field)
-        rated = [(calibration.confidence(name, field, c.signals), c) for c in found]
-        ranked[name] = sorted(rated, key=lambda pair: -pair[0])
-    return ranked
+    found = {
+        name: (long_candidates if name in config.long_fields else span_candidates)(
+            reading, at, name, config
+        )
+        for at, name in enumerate(config.fields)
+    }
+
+    def ranked(name: str) -> Ranked:
+        field = config.fields[name]
+        rated = [(calibration.confidence(name, field, c.signals), c) for c in found[name]]
+        return sorted(rated, key=lambda pair: -pair[0])
+
+    # A first ranking tells each field what the others are likely to be.
+    worded = [name for name, field in config.fields.items() if field.type in WORDED]
+    claims = [Claim(name, letters(str(c.value)), p) for name in worded for p, c in ranked(name)[:3]]
+    for name in worded:
+        for candidate in found[name]:
+            candidate.signals.update(of_rivals(name, letters(str(candidate.value)), claims))
+    return {name: ranked(name) for name in found}
 
 
 def chosen(ranked: Ranked, field: Field) -> Ranked:

@@ -1,12 +1,24 @@
 """A long text is the best run of whole text nodes, scored by its start, its end and all between."""
 
+import math
 from itertools import groupby
+from statistics import fmean
 
 import numpy as np
 
+from ..data.config import Config
+from ..data.features.survey import past_ornament
 from ..data.values import normalise
+from ..data.words import letters
 from .candidates import Candidate, Range, Reading, logit
+from .graph import Array
 from .scores import RUN_END, RUN_NODE, RUN_START
+from .signals import Signals, alike, captions_of
+
+Run = tuple[int, int]  # its first node and its last
+HEADING_COST, HOPELESS_RUN = 6.0, -9.0
+SHORT_TEXT = 300  # bytes, which weigh scripts more evenly than characters do
+_BOXES = frozenset("article blockquote dd div li section td".split())
 
 
 def _blocks(reading: Reading, name: str, first: int, last: int) -> list[Range]:
@@ -18,7 +30,8 @@ def _blocks(reading: Reading, name: str, first: int, last: int) -> list[Range]:
     high = int(survey.line.searchsorted(survey.line[lasts[last]], "right"))
     for cue in sorted(survey.captions):
         if cue.first == low and cue.name == name:
-            low = cue.stop + (words.folded[cue.stop : cue.stop + 1] == [":"])
+            colon = words.folded[cue.stop : cue.stop + 1] == [":"]
+            low = past_ornament(cue, words, survey.line) or cue.stop + colon
         elif low <= cue.first < firsts[first]:  # the line holds other things too
             low = int(firsts[first])
     if low >= high:
@@ -34,21 +47,78 @@ def _blocks(reading: Reading, name: str, first: int, last: int) -> list[Range]:
     return places
 
 
-def long_candidates(reading: Reading, at: int, name: str) -> list[Candidate]:
+def _best_run(opening: Array, closing: Array, low: int, high: int) -> Run:
+    """The first and the last node of the best run in `low:high`."""
+    last = low + int((np.maximum.accumulate(opening[low:high]) + closing[low:high]).argmax())
+    return low + int(opening[low : last + 1].argmax()), last
+
+
+def _headings(reading: Reading, name: str, config: Config) -> list[int]:
+    """The nodes that are no more than the caption of a look-alike, such as "About the author"."""
+    survey, decoys = reading.survey, alike(config, name)
+    return [
+        int(reading.example.node[cue.first])
+        for cue in survey.captions
+        if cue.name in decoys and survey.line.searchsorted(survey.line[cue.first]) == cue.first
+        if past_ornament(cue, survey.words, survey.line)
+    ]
+
+
+def _container(reading: Reading, run: Run) -> Run:
+    """All the nodes of the smallest element that holds the run and more than one block."""
+    layout = reading.survey.page.layout
+    nodes = reading.survey.words.node[reading.example.node_ends[0]]
+    elements = [layout.nodes[node].element for node in nodes.tolist()]
+    box = layout.common_ancestor(elements[run[0]], elements[run[1]])
+    while layout.parents[box] > 0 and layout.elements[box].tag not in _BOXES:
+        box = layout.parents[box]
+    first, last = run
+    while first and layout.common_ancestor(box, elements[first - 1]) == box:
+        first -= 1
+    while last + 1 < len(nodes) and layout.common_ancestor(box, elements[last + 1]) == box:
+        last += 1
+    return first, last
+
+
+def _signals(reading: Reading, name: str, config: Config, text: str, start: int) -> Signals:
+    survey, opening = reading.survey, letters(text[:200])
+    captions = captions_of(survey, start)
+    described = [survey.description, *(s.value for s in survey.statements[name][:10])]
+    said = (letters(value[:60]) for value in described)
+    return {
+        "short": max(math.log(SHORT_TEXT / len(text.encode())), 0),
+        "stated": float(any(len(s) > 10 and s in opening for s in said)),
+        "captioned": float(name in captions),
+        "decoyed": float(name not in captions and bool(captions & alike(config, name))),
+        "sentence": float(text.rstrip("\"'”’»)）」』 ")[-1:] in ".!?。！？…؟"),
+    }
+
+
+def long_candidates(reading: Reading, at: int, name: str, config: Config) -> list[Candidate]:
+    """The best run, the whole element around it, and the best runs before and after it."""
     scores = reading.scores.nodes[:, at].astype(np.float64)
+    scores[_headings(reading, name, config), RUN_NODE] -= HEADING_COST
     through = np.cumsum(scores[:, RUN_NODE])
     opening = scores[:, RUN_START] - through + scores[:, RUN_NODE]
     closing = scores[:, RUN_END] + through
-    last = int((np.maximum.accumulate(opening) + closing).argmax())
-    first = int(opening[: last + 1].argmax())
-    present = float(np.logaddexp.reduce(np.logaddexp.accumulate(opening) + closing))
-    places, page = _blocks(reading, name, first, last), reading.survey.page
-    lines = (line for low, high in places for line in page.layout.text[low:high].split("\n"))
-    text = "\n".join(str(t) for line in lines if (t := normalise("long_text", line, page.locale)))
-    if not text:
-        return []
-    signals = {
-        "present": min(max(present, -7), 7),
-        "exact": logit(float(np.exp(opening[first] + closing[last] - present))),
-    }
-    return [Candidate(text, text, places, signals)]
+    ends = np.logaddexp.accumulate(opening) + closing
+    starts = np.logaddexp.accumulate(closing[::-1])[::-1] + opening
+    present, best = float(np.logaddexp.reduce(ends)), _best_run(opening, closing, 0, len(scores))
+    rest = (0, best[0]), (best[1] + 1, len(scores))
+    runs = [best, *(_best_run(opening, closing, low, high) for low, high in rest if low < high)]
+    boxes = [_container(reading, run) for run in runs]
+    page, found = reading.survey.page, dict[str, Candidate]()
+    for first, last in dict.fromkeys([*runs, *boxes]):
+        if opening[first] + closing[last] - present < HOPELESS_RUN:
+            continue
+        places = _blocks(reading, name, first, last)
+        lines = (line for low, high in places for line in page.layout.text[low:high].split("\n"))
+        texts = (normalise("long_text", line, page.locale) for line in lines)
+        if text := "\n".join(str(t) for t in texts if t):
+            signals = _signals(reading, name, config, text, places[0][0]) | {
+                "present": min(max(present, -7), 7),
+                "edges": logit(fmean(math.exp(e - present) for e in (starts[first], ends[last]))),
+                "whole": float((first, last) in boxes),
+            }
+            found.setdefault(text, Candidate(text, text, places, signals))
+    return list(found.values())

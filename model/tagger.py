@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
+from functools import cache, partial
 from statistics import fmean
 
 import numpy as np
@@ -20,6 +21,7 @@ from .decoding import decode_record, ranked_candidates
 from .extractor import Extractor
 from .folder import Model
 from .items import decode_items
+from .kinds import likeliest_kind
 from .scores import Engine, softmax
 
 
@@ -46,9 +48,9 @@ class Tagger(Extractor):
         other._kinds = [kind]
         return other
 
-    def _kind_chances(self, reading: Reading) -> dict[str, float]:
-        scores = reading.scores.kinds[[self.config.kinds.index(kind) for kind in self._kinds]]
-        return dict(zip(self._kinds, softmax(scores).tolist(), strict=True))
+    def _kind_scores(self, reading: Reading) -> dict[str, float]:
+        scores = dict(zip(self.config.kinds, reading.scores.kinds.tolist(), strict=True))
+        return {kind: scores[kind] for kind in self._kinds}
 
     def read(self, pages: Sequence[Page]) -> list[Result]:
         prepared: list[tuple[Example, Survey] | PageError] = []
@@ -74,15 +76,20 @@ class Tagger(Extractor):
         return self._readings([self.featuriser.to_example(page)])[0]
 
     def _result(self, reading: Reading) -> Result:
-        config, chances = self.config, self._kind_chances(reading)
-        kind = max(chances, key=chances.__getitem__)
+        config = self.config
+        item = cache(partial(decode_record, reading, config, self._calibration))
+        items = cache(partial(decode_items, reading, config))
+        # The kind is judged on all the values, so that it does not depend on the least confidence.
+        kind = likeliest_kind(
+            self._kind_scores(reading), config, lambda: item(0.0), lambda: items(0.0)
+        )
         result = Result(kind=kind, engine="tagger", model=self.name)
         if kind == OTHER:
             return result
         if kind == config.list_kind:
-            return replace(result, items=decode_items(reading, config, self._min_confidence))
-        item = decode_record(reading, config, self._calibration, self._min_confidence)
-        return replace(result, record=item.record, spans=item.spans)
+            return replace(result, items=items(self._min_confidence))
+        found = item(self._min_confidence)
+        return replace(result, record=found.record, spans=found.spans)
 
     def occurrences(self, page: Page) -> dict[str, list[WordRange]]:
         """Every span that the CRF holds more likely than not, as ranges of `page.words`."""
@@ -100,5 +107,7 @@ class Tagger(Extractor):
         ranked = ranked_candidates(reading, self.config, self._calibration)
         best = [found[0][0] if found else 0.0 for found in ranked.values()]
         # On a page of another kind every field is doubtful, and none can be learned.
-        is_item = self._kind_chances(reading).get(self.config.kind, 0.0)
+        scores = self._kind_scores(reading)
+        chances = dict(zip(scores, softmax(np.array([*scores.values()])).tolist(), strict=True))
+        is_item = chances.get(self.config.kind, 0.0)
         return is_item * fmean(4 * chance * (1 - chance) for chance in best)

@@ -7,7 +7,7 @@ import numpy as np
 from ..words import DIGIT, LATIN, LETTER, MARK, Ints, split_words
 from .columns import Column, Columns, bucketed, column, runs
 from .cues import CAPTION, CLUE, PREFIX, SUFFIX
-from .survey import Survey
+from .survey import Survey, past_ornament
 
 _MARKS = ":,.;/-()[]|&\"'#%*+!?=、。·《》【】「」—–©•"
 _CASES = (str.islower, str.istitle, str.isupper)
@@ -69,6 +69,7 @@ def _cue_columns(survey: Survey) -> Columns:
             target[max(cue.first - 1, low) : cue.first] = 3
         elif cue.role != CLUE:
             first += first < count and folded[first] == ":"
+            first = (is_caption and past_ornament(cue, survey.words, line)) or first
             if first >= count:
                 continue
             if is_caption:

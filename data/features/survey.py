@@ -1,6 +1,8 @@
 """A first pass over a page: which words the tagger reads, and what all features start from."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from .cues import CAPTION, PREFIX, Cue, Lexicon
 HEAD_SHARE, TAIL_WORDS = 0.4, 6
 BEFORE_ANCHOR, AFTER_ANCHOR = 8, 24
 ENTRY_SHARE = 0.35
+ORNAMENT_MARKS = 8
 _COLONS = ":："
 
 
@@ -38,6 +41,14 @@ class Survey:
     heading: str
     description: str
     site_name: str
+
+    @cached_property
+    def captions_ending(self) -> dict[int, list[str]]:
+        """The names of the captions, by the word that follows them."""
+        names = defaultdict(list)
+        for cue in self.captions:
+            names[cue.stop].append(cue.name)
+        return dict(names)
 
 
 def _chosen(words: Words, chosen: Ints) -> Words:
@@ -67,13 +78,19 @@ def _words_to_read(words: Words, limit: int, anchors: list[int], lexicon: Lexico
     return np.flatnonzero(keep)
 
 
+def past_ornament(cue: Cue, words: Words, groups: Ints) -> int | None:
+    """Where the cue's node or line ends, if only marks follow the cue in it, as in "Summary »"."""
+    stop = int(groups.searchsorted(groups[cue.stop - 1], "right"))
+    bare = stop - cue.stop <= ORNAMENT_MARKS and (words.script[cue.stop : stop] == MARK).all()
+    return stop if bare else None
+
+
 def _stands_as_caption(cue: Cue, words: Words) -> bool:
     if cue.role not in (CAPTION, PREFIX):
         return False
     node, following = words.node, words.folded[cue.stop : cue.stop + 1]
     opens = cue.first == 0 or node[cue.first - 1] != node[cue.first]
-    closes = not following or node[cue.stop] != node[cue.stop - 1]
-    return following == [":"] or bool(opens and closes)
+    return following == [":"] or bool(opens and past_ornament(cue, words, node) is not None)
 
 
 def survey_page(page: Page, config: Config, lexicon: Lexicon) -> Survey:

@@ -55,15 +55,26 @@ def templated(style: Style, record: Labels, name: str) -> tuple[str, set[str]] |
 
 
 def _price_rows(style: Style, name: str, markup: str) -> list[Row]:
-    """A price, perhaps under the caption of its fallback, or beside a higher one struck out."""
+    """A price, perhaps under the caption of a fallback, or beside others that are not asked.
+
+    The first fallback is shown as a higher price, struck out; further ones are lower.
+    """
     fallbacks = [n for n in style.decoys("fallback") if style.config.decoys[n].like == name]
     if fallbacks and style.chance(0.5 if style.unspaced else 0.15):
-        return [(fallbacks[0], style.caption(fallbacks[0]), markup)]
-    rows = [(name, style.caption(name), style.tag(style.pick("b", "span", "strong"), markup, name))]
+        only = style.pick(*fallbacks[:1] * 4, *fallbacks)
+        return [(only, style.caption(only), markup)]
+    rows = [
+        (name, style.row_caption(name), style.tag(style.pick("b", "span", "strong"), markup, name))
+    ]
     if fallbacks and style.chance(0.5):
         other = style.stock.repriced(markup, 1.1 + style.rng.random() / 2)
         struck = style.tag(style.pick("del", "s", "span", "span"), other, fallbacks[0])
         rows.insert(style.pick(0, 0, 1), (fallbacks[0], style.caption(fallbacks[0]), struck))
+    for lower in (n for n in fallbacks[1:] if style.chance(0.22)):
+        other = style.stock.repriced(markup, 0.3 + style.rng.random() / 2)
+        other = style.tag(style.pick("b", "span", "strong"), other, style.pick(name, lower))
+        row = lower, "", style.pattern(lower, other) or f"{style.caption(lower)} {other}"
+        rows.insert(style.pick(0, len(rows), len(rows)), row)
     return rows
 
 

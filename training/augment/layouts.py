@@ -24,7 +24,8 @@ def _emphasised(style: Style, paragraph: str) -> str:
 
 
 def _section(style: Style, name: str, paragraphs: list[str], headed: bool, after: str = "") -> str:
-    heading = style.tag(style.pick("h2", "h3", "h4", "div", "strong"), style.caption(name))
+    caption = style.caption(name) + style.pick(*[""] * 8, style.colon, " · · ·", " »", " +")
+    heading = style.tag(style.pick("h2", "h3", "h4", "div", "strong"), caption)
     lines = [_emphasised(style, paragraph) for paragraph in paragraphs]
     body = "<br>".join(lines) if style.chance(0.3) else "".join(f"<p>{line}</p>" for line in lines)
     if style.chance(0.25):  # sections that only their headings tell apart
