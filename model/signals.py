@@ -11,7 +11,7 @@ from ..data.words import MARK
 
 Range = tuple[int, int]
 Signals = dict[str, float]
-_BRACKETS = "()", "[]", "（）", "［］", "【】", "《》", "「」", "“”"
+_BRACKETS = list(zip("([（［【《「“", ")]）］】》」”", strict=True))
 _IN_NUMBER = re.compile(r"\d[.,]?\d")
 _RUNS_ON, _RUNS_IN = re.compile(r" ?\w"), re.compile(r"[^\W\d] ?$")
 

@@ -109,5 +109,5 @@ class Tagger(Extractor):
         # On a page of another kind every field is doubtful, and none can be learned.
         scores = self._kind_scores(reading)
         chances = dict(zip(scores, softmax(np.array([*scores.values()])).tolist(), strict=True))
-        is_item = chances.get(self.config.kind, 0.0)
+        is_item: float = chances.get(self.config.kind, 0.0)
         return is_item * fmean(4 * chance * (1 - chance) for chance in best)

@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 import pagetag
 from pagetag import Document
 from pagetag.data.align import align, bio_tags, find_value
-from pagetag.data.cache import cached_samples
+from pagetag.data.cache import VectorCache, cached_samples
 from pagetag.data.config import load_config
 from pagetag.data.corpus import read_corpora
 from pagetag.data.dataset import Featuriser, folds, to_pieces
@@ -123,3 +123,23 @@ def test_the_values_of_awkward_pages_reach_the_words_or_a_warning_says_why(corpo
         values = [value for values in labelled.fields.values() for value in values]
         intact = all(letters(v) in read and v in page.layout.text for v in values)
         assert intact or "--encoding" in " ".join(page.warnings), labelled.path
+
+
+def test_cached_vectors_come_back_whole_and_damaged_ones_are_made_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("PAGETAG_CACHE", str(tmp_path))
+    texts, encoded = ["a", "bcd", "ef"], []
+
+    def encode(passages):
+        encoded.extend(passages)
+        return [np.full((len(text), 4), ord(text[0]), np.float16) for text in passages]
+
+    def read():
+        cache = VectorCache(encode, "encoder", 4)
+        cache.add(texts, lambda *progress: None)
+        return [rows.tolist() for rows in cache(texts[::-1])]
+
+    expected = [[[101] * 4] * 2, [[98] * 4] * 3, [[97] * 4]]
+    assert read() == expected == read() and encoded == texts
+    (stored,) = tmp_path.rglob("*.float16")
+    stored.write_bytes(stored.read_bytes()[:-2])
+    assert read() == expected and encoded == texts * 2
