@@ -26,6 +26,10 @@ on any page: each value comes with its evidence and a confidence.
 {rows}
 
 {measured} Measure on other sites with `pagetag evaluate`.
+{caveat}"""
+_BOTH_SPLITS = """
+This model learned from the `dev` split too, so it has no `dev` figures of its own. Those in the
+documentation come from the same recipe run with `--split train`.
 """
 _MEASURED = """\
 F1 is that of single networks on the {} sites that were held out from them. Those sites also chose
@@ -63,4 +67,5 @@ def model_card(
         languages=_counted(page.lang for page in items),
         rows="\n".join(rows),
         measured=_MEASURED.format(held_out) if held_out else _UNMEASURED,
+        caveat=_BOTH_SPLITS if {"train", "dev"} <= {page.split for page in items} else "",
     )
