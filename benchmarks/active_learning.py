@@ -129,7 +129,7 @@ def main() -> None:
     parser.add_argument("--config", default="book")
     parser.add_argument("--sizes", type=int, nargs="+", default=[30, 60, 100])
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--steps", type=int, default=100)
+    parser.add_argument("--steps", type=int, default=250)
     parser.add_argument("--batch-pages", type=int, default=4)
     parser.add_argument("--augment", type=int, default=0, help="made-up pages for each site")
     parser.add_argument("--validation-share", type=float, default=0.0)

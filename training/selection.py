@@ -2,8 +2,10 @@
 
 A page is worth labelling when the model doubts it and no labelled page has its template. Neither
 alone will do: doubt picks the same hard site again and again, novelty picks what is already easy.
+A common template counts for more, since one-off pages are often of another kind.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +16,8 @@ from ..data.structure import SAME_TEMPLATE, Fingerprint, similarity
 LEAST_DOUBT = 0.05
 # One labelled page of the same template divides a page's worth by 1 + this.
 CROWDING = 4.0
+# How common a template is, is judged against about this many of the candidates.
+COMPARED = 400
 
 
 @dataclass
@@ -23,10 +27,12 @@ class Candidate:
     doubt: float = 1.0
     # About how many of the labelled pages have its template.
     kin: float = 0.0
+    # About how many of the candidates have its template, itself among them.
+    peers: float = 1.0
 
     @property
     def worth(self) -> float:
-        return (LEAST_DOUBT + self.doubt) / (1 + CROWDING * self.kin)
+        return (LEAST_DOUBT + self.doubt) * (1 + math.log(self.peers)) / (1 + CROWDING * self.kin)
 
 
 def _kinship(first: Fingerprint, second: Fingerprint) -> float:
@@ -39,6 +45,13 @@ class Selector:
     """Ranks candidates against the pages that were labelled."""
 
     candidates: dict[Path, Candidate]
+
+    def __post_init__(self) -> None:
+        pages = list(self.candidates.values())
+        step = math.ceil(len(pages) / COMPARED)
+        for page in pages:
+            others = (other.fingerprint for other in pages[::step] if other is not page)
+            page.peers = 1 + step * sum(_kinship(page.fingerprint, other) for other in others)
 
     def note_labelled(self, fingerprint: Fingerprint, count: int = 1) -> None:
         """A count of -1 takes a label back."""

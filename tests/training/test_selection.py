@@ -23,3 +23,11 @@ def test_a_template_that_stays_hard_beats_a_new_one_that_is_easy():
     selector.note_labelled(SHOP)
     assert selector.best([A, B]) == B
     assert selector.best([]) is None
+
+
+def test_a_common_template_comes_before_a_one_off_but_only_once():
+    pages = {A: Candidate(LIBRARY)} | {Path(f"{n}"): Candidate(SHOP - {n}) for n in range(9)}
+    selector = Selector(pages)
+    assert selector.best(pages) != A
+    selector.note_labelled(SHOP)
+    assert selector.best(pages) == A
