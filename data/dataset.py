@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
 # Raise it when a feature changes its meaning, so that no cached dataset is used again.
-FEATURE_VERSION = 4
+FEATURE_VERSION = 5
 PASSAGE_WORDS = 48
 # A passage that opens with this white space gets its words' embeddings alone, not BERT's layers.
 GLANCE = "\t"

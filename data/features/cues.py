@@ -27,7 +27,8 @@ def name_words(name: str) -> list[str]:
 
 def _phrases(source: Field | Decoy) -> Iterator[tuple[str, int]]:
     for captions in source.captions.values():
-        yield from ((caption, CAPTION) for caption in captions)
+        for caption in captions:  # sites differ in hyphens: "E-book price", "eBook price"
+            yield from ((caption, CAPTION), (caption.replace("-", ""), CAPTION))
     for patterns in source.patterns.values():
         for pattern in patterns:
             before, _, after = pattern.partition("{}")
