@@ -30,6 +30,7 @@ from ..model.torch_engine import choose_device
 from .augment.stock import harvest
 from .card import model_card
 from .fit import Learner
+from .rehearsal import with_own_values
 from .trainer import Progress, Trainer, Warn
 from .transfer import adapted_config, has_new_fields, mixed, transferred
 from .validation import Trial, calibrate
@@ -99,9 +100,14 @@ def _fit_members(
     work: Path,
 ) -> tuple[list[Learner], list[Trial]]:
     config, learners, tried = trainer.config, [], list[Trial]()
+    taught = pages  # validation keeps to the given labels
+    same_kind = base is not None and base.description.config.kind == config.kind
+    if base and same_kind and has_new_fields(config, base.description):
+        taught = with_own_values(pages, config, base)
+        samples = list(trainer.samples(taught, "pages with the model's own values").values())
     # Pages of other kinds give only prose, and a few hundred give enough.
-    others = [page for page in pages if page.kind == OTHER]
-    sources = [page for page in pages if page.kind != OTHER] + others[:: len(others) // 200 + 1]
+    others = [page for page in taught if page.kind == OTHER]
+    sources = [page for page in taught if page.kind != OTHER] + others[:: len(others) // 200 + 1]
     harvests = [harvest(page, config) for page in sources if config.training.augment]
     for number, groups in enumerate(_held_out(pages, config)):
         learner, names = trainer.new_learner(number), trainer.featuriser.names
