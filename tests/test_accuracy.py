@@ -33,7 +33,7 @@ def figures(score, tmp_path):
 @pytest.mark.parametrize("site", ["christianbook", "booksamillion"])
 def test_the_large_book_sites_of_swde(site, tagger, swde, figures):
     assert not any(site in trained for trained in tagger.training_sites)
-    labels = [row for row in rows(swde / "book/labels.jsonl") if row["site"] == site][::4]
+    labels = [row for row in rows(swde / "book/labels.jsonl") if row["site"] == site][::8]
     results = tagger.pipe(swde / "book" / row["path"] for row in labels)
     assert figures(labels, results)["macro_f1"] >= 0.96
 

@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -29,6 +30,8 @@ def start(tmp_path):
         env = os.environ | {"PYTHONPATH": str(Path(__file__).parent / "stub")}
         env.pop("RAY_ADDRESS", None)
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+        # A shell's background jobs ignore Ctrl-C, and so would the programs that they start.
+        options.setdefault("preexec_fn", lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         command = [*STUB, "in", *map(str, arguments)]
         started.append(subprocess.Popen(command, cwd=tmp_path, env=env, **options))
         return started[-1]
