@@ -26,6 +26,7 @@ from pathlib import Path
 # Before NumPy is imported: idle threads spin, and would be counted as work.
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 os.environ["TOKENIZERS_PARALLELISM"] = "false"
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
 
 import pagetag  # noqa: E402
 from pagetag.data.files import decode  # noqa: E402

@@ -130,6 +130,13 @@ def local_checkpoint(folder: Path, layers: int) -> Checkpoint:
 
 def _fetched(recipe: EncoderRecipe, by_hand: Path) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    # The hub's client is slow to import, and a pinned revision has a fixed place in its cache.
+    repository = Path(HF_HUB_CACHE, f"models--{recipe.name.replace('/', '--')}")
+    pinned = repository / "snapshots" / (recipe.revision or "main")
+    if all((pinned / name).is_file() for name in FILES):
+        return pinned
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     try:

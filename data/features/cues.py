@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ..config import Config, Decoy, Field
@@ -67,14 +68,22 @@ class Lexicon:
         return [name for at, name in enumerate(self.names) if bits >> at & 1] if bits else []
 
 
+def _split_all(texts: list[str]) -> list[tuple[str, ...]]:
+    """The folded words of each text. One call for all is twenty times as quick as one for each."""
+    words = split_words("\n".join(texts), [0, *accumulate(len(text) + 1 for text in texts[:-1])])
+    cuts = words.node.searchsorted(range(len(texts) + 1)).tolist()
+    return [tuple(words.folded[low:high]) for low, high in pairwise(cuts)]
+
+
 def lexicon_of(config: Config) -> Lexicon:
     sources: dict[str, Field | Decoy] = {**config.decoys, **config.fields}
     meanings = defaultdict[tuple[str, ...], list[tuple[str, int]]](list)
     lengths, markup_words = defaultdict[str, set[int]](set), defaultdict[str, int](int)
     for bit, (name, source) in enumerate(sources.items()):
         own = [(name.replace("_", " "), CAPTION)] if name in config.fields else []
-        for text, role in [*own, *_phrases(source)]:
-            phrase = tuple(split_words(text.strip(" :：()（）[]")).folded)
+        texts = [*own, *_phrases(source)]
+        phrases = _split_all([text.strip(" :：()（）[]") for text, _ in texts])
+        for phrase, (_, role) in zip(phrases, texts, strict=True):
             if phrase and (name, role) not in meanings[phrase]:
                 meanings[phrase].append((name, role))
                 lengths[phrase[0]].add(len(phrase))
