@@ -13,13 +13,31 @@ from .errors import PagetagError, first_problem
 from .files import read_text
 
 FieldType = Literal["text", "long_text", "person", "date", "isbn", "price", "integer"]
-Name = Annotated[str, StringConstraints(pattern=r"^[^\W\d]\w*$")]
 Share = Annotated[float, pydantic.Field(ge=0, lt=1)]
 ANY_LANGUAGE = "any"
 OTHER = "other"
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+
+
+def meaning(what: str) -> pydantic.WrapValidator:
+    """Follows a pattern, so that a mismatch is explained in words."""
+
+    def checked(value: object, check: pydantic.ValidatorFunctionWrapHandler) -> object:
+        try:
+            return check(value)
+        except pydantic.ValidationError:
+            raise ValueError(f"{value!r} is not {what}") from None
+
+    return pydantic.WrapValidator(checked)
+
+
+Name = Annotated[
+    str,
+    StringConstraints(pattern=r"^[^\W\d]\w*$"),
+    meaning("a name: use letters, digits and _, and start with a letter"),
+]
 
 
 def _by_language(phrases: object) -> object:

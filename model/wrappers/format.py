@@ -11,7 +11,7 @@ import tomli_w
 from lxml import etree
 from pydantic import AfterValidator, BeforeValidator, NonNegativeInt, StringConstraints
 
-from ...data.config import OTHER, Config, Field, Name, Section
+from ...data.config import OTHER, Config, Field, Name, Section, meaning
 from ...data.errors import PagetagError, first_problem
 from ...data.files import read_text, write_text
 
@@ -45,6 +45,9 @@ def _listed(value: object) -> object:
 
 
 XPath = Annotated[str, AfterValidator(_selects_nodes)]
+Language = Annotated[str, StringConstraints(pattern="^[a-z]{2,3}$"), meaning("a code like zh")]
+Region = Annotated[str, StringConstraints(pattern="^[A-Z]{2}$"), meaning("a code like CN")]
+Currency = Annotated[str, StringConstraints(pattern="^[A-Z]{3}$"), meaning("a code like CNY")]
 Text = Annotated[str, StringConstraints(min_length=1)]
 Texts = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
 
@@ -80,9 +83,9 @@ class Rule(Section):
 class KnownLocale(Section):
     """How the template's dates and prices are read, in place of what each page declares."""
 
-    language: Annotated[str, StringConstraints(pattern="^[a-z]{2,3}$")] | None = None
-    region: Annotated[str, StringConstraints(pattern="^[A-Z]{2}$")] | None = None
-    currency: Annotated[str, StringConstraints(pattern="^[A-Z]{3}$")] | None = None
+    language: Language | None = None
+    region: Region | None = None
+    currency: Currency | None = None
     traditional: bool = False
 
 

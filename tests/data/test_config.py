@@ -20,12 +20,19 @@ def test_a_config_extends_another_in_any_encoding(tmp_path, encoding):
     assert config.fields["series"].captions == {"any": ["丛书"]}
 
 
+def test_a_field_may_be_named_in_any_script(tmp_path):
+    (tmp_path / "mine.toml").write_text('[fields."书名"]\n[fields."शीर्षक"]', "utf-8")
+    assert list(load_config(tmp_path / "mine.toml").fields) == ["书名", "शीर्षक"]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("[fields.a]\ntpye = 'text'", "fields.a.tpye: unknown key"),
         ("[fields.a]\ntype = 'colour'", "fields.a.type"),
         ("key = [['b']]\n[fields.a]", "'b' is not one of the fields"),
+        ("kind = 'rare book'\n[fields.a]", "'rare book' is not a name: use letters"),
+        ("[fields.2nd]", "'2nd' is not a name"),
         ("[fields.a", "not valid TOML"),
         ("kind = 'a'", "fields"),
         ("extends = 'bad.toml'", "extends itself"),
