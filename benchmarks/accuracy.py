@@ -130,9 +130,9 @@ class Bench:
 
     def int8(self) -> None:
         model = read_model(self.model)
-        for name, quantised in ("int8", True), ("float", False):
-            engine = OnnxEngine(Encoder(model.checkpoint, quantised=quantised), model.members)
-            report(f"books dev, {name} encoder", figures(Tagger(model, engine), self.dev))
+        for name, tuned in ("int8, scouted", True), ("float, whole pages", False):
+            engine = OnnxEngine(Encoder(model.checkpoint, quantised=tuned), model.members)
+            report(f"books dev, {name}", figures(Tagger(model, engine, scouts=tuned), self.dev))
 
     def swde(self) -> None:
         for site in "book/christianbook", "book/booksamillion":

@@ -42,7 +42,7 @@ def silent(*_: object) -> None:
 
 
 class Trial:
-    """The encoder is frozen, so each page is read and encoded once, for all the models."""
+    """The encoder is frozen, so each page is encoded once, whole, for all the models."""
 
     def __init__(self, corpus: Path, config: Config) -> None:
         self.config, featuriser = config, Featuriser.new(config)
@@ -64,7 +64,7 @@ class Trial:
         with TemporaryDirectory() as scratch:
             train([self.rows[path] for path in chosen], config, Path(scratch, "model"))
             model = read_model(Path(scratch, "model"))
-        tagger = Tagger(model, OnnxEngine(self.vectors, model.members, 1))
+        tagger = Tagger(model, OnnxEngine(self.vectors, model.members, 1), scouts=False)
         tagger.featuriser = self.featuriser
         return tagger
 

@@ -3,9 +3,9 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import accumulate, chain, compress, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -58,6 +58,32 @@ class Example:
         """The first and the last word of each node."""
         nodes = np.arange(len(self.node_ids))
         return self.node.searchsorted(nodes), self.node.searchsorted(nodes, "right") - 1
+
+    def glanced(self) -> "Example":
+        return replace(self, passages=[GLANCE + p.removeprefix(GLANCE) for p in self.passages])
+
+    def part(self, nodes: Ints) -> "Example":
+        """With only `nodes`, which are in order."""
+        kept = np.isin(self.node, nodes)
+        wanted = kept[[first for first, _ in _passage_ranges(self.node, self.run)]].tolist()
+        return replace(
+            self,
+            passages=list(compress(self.passages, wanted)),
+            node=nodes.searchsorted(self.node[kept]),
+            run=self.run[kept],
+            word_ids=self.word_ids[kept],
+            node_ids=self.node_ids[nodes],
+        )
+
+
+def _passage_ranges(node: Ints, run: Ints) -> list[tuple[int, int]]:
+    """A passage has unbroken words of one node."""
+    opens = np.flatnonzero(np.diff(node + run, prepend=-1)).tolist()
+    return [
+        (first, min(first + PASSAGE_WORDS, stop))
+        for start, stop in pairwise([*opens, len(node)])
+        for first in range(start, stop, PASSAGE_WORDS)
+    ]
 
 
 def _columns(survey: Survey, config: Config) -> tuple[Columns, Columns, Columns]:
@@ -124,21 +150,19 @@ class Featuriser:
         of_words, of_nodes, of_page = _columns(survey, self.config)
         nodes, node = np.unique(words.node, return_inverse=True)
         skipped = np.diff(survey.read, prepend=-1) > 1
-        opens = np.flatnonzero(skipped | (np.diff(node, prepend=-1) > 0)).tolist()
+        run = np.cumsum(skipped | (np.diff(survey.block, prepend=-1) != 0))
         starts, ends = words.start.tolist(), words.end.tolist()
         glanced = of_nodes["glanced"].values[words.node].tolist()
         passages = [
-            GLANCE * glanced[first]
-            + words.text[starts[first] : ends[min(first + PASSAGE_WORDS, stop) - 1]]
-            for start, stop in zip(opens, [*opens[1:], len(words)], strict=True)
-            for first in range(start, stop, PASSAGE_WORDS)
+            GLANCE * glanced[first] + words.text[starts[first] : ends[stop - 1]]
+            for first, stop in _passage_ranges(node, run)
         ]
         title = split_words(survey.title[:120])
         example = Example(
             passages=passages,
             title=title.text if len(title) else "-",
             node=node,
-            run=np.cumsum(skipped | (np.diff(survey.block, prepend=-1) != 0)),
+            run=run,
             word_ids=_ids(of_words, self.names["word"]),
             node_ids=_ids(of_nodes, self.names["node"])[nodes],
             page_ids=_ids(of_page, self.names["page"]),

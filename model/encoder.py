@@ -4,32 +4,17 @@ import threading
 from collections import OrderedDict, defaultdict
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from pathlib import Path
 
 import numpy as np
 
 from ..data.dataset import GLANCE, Pieces, to_pieces
-from ..data.files import atomic_file
-from .bert_graph import EMBEDDING_GAIN, bert_graph
-from .checkpoint import WORD_EMBEDDINGS, Checkpoint
+from .bert_graph import bert_graph
+from .checkpoint import Checkpoint
+from .embeddings import Embeddings
 from .graph import GRAPH_VERSION, Array, cached_graph, open_session
 
 BATCH_PIECES = 512  # larger batches fall out of the processor's cache
 REMEMBERED_WORDS = 60_000
-
-
-def _exported(checkpoint: Checkpoint, precision: str) -> tuple[Path, Path]:
-    """The graph, and the word embeddings, which are mapped from disk so that few are ever read."""
-    graph = cached_graph(
-        f"{checkpoint.identity}-{precision}",
-        lambda: bert_graph(checkpoint.weights(), checkpoint.settings, precision == "int8"),
-    )
-    table = graph.with_name(f"{checkpoint.identity}-{GRAPH_VERSION}.npy")
-    if not table.is_file():
-        rows = checkpoint.weights()[WORD_EMBEDDINGS].astype(np.float16)
-        with atomic_file(table) as scratch, scratch.open("wb") as file:
-            np.save(file, np.multiply(rows, EMBEDDING_GAIN, out=rows))
-    return graph, table
 
 
 class Encoder:
@@ -37,11 +22,15 @@ class Encoder:
         self, checkpoint: Checkpoint, threads: int | None = None, quantised: bool = True
     ) -> None:
         precision = "int8" if quantised else "float"
-        graph, table = _exported(checkpoint, precision)
+        graph = cached_graph(
+            f"{checkpoint.identity}-{precision}",
+            lambda: bert_graph(checkpoint.weights(), checkpoint.settings, quantised),
+        )
+        table = graph.with_name(f"{checkpoint.identity}-{GRAPH_VERSION}.npy")
         self.identity = f"{checkpoint.identity}-{GRAPH_VERSION}-{precision}"
         self.width = checkpoint.width
         self._session = open_session(graph, threads)
-        self._embeddings = np.asarray(np.load(table, mmap_mode="r"))
+        self._embeddings = Embeddings(checkpoint, table)
         self._tokenizer = checkpoint.tokenizer()
         self._remembered: OrderedDict[str, Array] = OrderedDict()
         self._remembered_words = 0
@@ -60,19 +49,21 @@ class Encoder:
 
     def _look_up(self, texts: list[Pieces]) -> list[Array]:
         ids = [text.ids[at] for text in texts for at in text.of_word.tolist()]
-        rows, ends = self._embeddings[ids], accumulate(len(text.of_word) for text in texts)
-        return [rows[low:high].copy() for low, high in pairwise([0, *ends])]
+        rows, places = self._embeddings(ids)
+        ends = accumulate(len(text.of_word) for text in texts)
+        return [rows[places[low:high]] for low, high in pairwise([0, *ends])]
 
     def _encode(self, texts: list[Pieces]) -> list[Array]:
         by_length = defaultdict(list)
         for index, text in enumerate(texts):
             by_length[len(text.ids)].append(index)
-        vectors = {}
+        table, places = self._embeddings([number for text in texts for number in text.ids])
+        starts, vectors = np.cumsum([0, *(len(text.ids) for text in texts)]), {}
         for length, indices in by_length.items():
             size = max(BATCH_PIECES // length, 1)
             for batch in (indices[at : at + size] for at in range(0, len(indices), size)):
                 wanted = [texts[i].of_word + row * length for row, i in enumerate(batch)]
-                embedded = self._embeddings[np.array([texts[i].ids for i in batch])]
+                embedded = table[places[starts[batch, None] + np.arange(length)]]
                 inputs = {"embedded": embedded, "wanted": np.concatenate(wanted)}
                 rows, at = self._session.run(None, inputs)[0], 0
                 for index, words in zip(batch, wanted, strict=True):

@@ -47,6 +47,19 @@ def _blocks(reading: Reading, name: str, first: int, last: int) -> list[Range]:
     return places
 
 
+def _edge_scores(scores: Array) -> tuple[Array, Array]:
+    """A run scores the first of these at its first node, plus the second at its last."""
+    through = np.cumsum(scores[:, RUN_NODE], dtype=np.float64)
+    return scores[:, RUN_START] - through + scores[:, RUN_NODE], scores[:, RUN_END] + through
+
+
+def node_log_chances(scores: Array, absent: float) -> Array:
+    """The log of each node's chance to be part of the text."""
+    opening, closing = _edge_scores(scores)
+    before, after = np.logaddexp.accumulate(opening), np.logaddexp.accumulate(closing[::-1])[::-1]
+    return np.asarray(before + after - np.logaddexp.reduce(before + closing, initial=absent))
+
+
 def _best_run(opening: Array, closing: Array, low: int, high: int) -> Run:
     """The first and the last node of the best run in `low:high`."""
     last = low + int((np.maximum.accumulate(opening[low:high]) + closing[low:high]).argmax())
@@ -98,9 +111,7 @@ def long_candidates(reading: Reading, at: int, name: str, config: Config) -> lis
     """The best run, the whole element around it, and the best runs before and after it."""
     scores = reading.scores.nodes[:, at].astype(np.float64)
     scores[_headings(reading, name, config), RUN_NODE] -= HEADING_COST
-    through = np.cumsum(scores[:, RUN_NODE])
-    opening = scores[:, RUN_START] - through + scores[:, RUN_NODE]
-    closing = scores[:, RUN_END] + through
+    opening, closing = _edge_scores(scores)
     ends = np.logaddexp.accumulate(opening) + closing
     starts = np.logaddexp.accumulate(closing[::-1])[::-1] + opening
     present, best = float(np.logaddexp.reduce(ends)), _best_run(opening, closing, 0, len(scores))

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from ..data.dataset import LEVELS, Example
 from ..data.words import Ints
 from .graph import Array, Graph, cached_graph, ints, open_session
 from .scores import NODE_CHANNELS, WORD_CHANNELS, Scores, mean_scores
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
 Weights = dict[str, Array]
 _ONNX_GATES = [0, 3, 1, 2]  # torch has input, forget, cell, output
@@ -69,15 +73,11 @@ def _summed(table: Array, ids: Ints) -> Array:
     return total
 
 
-class OnnxEngine:
-    def __init__(
-        self,
-        encode: Callable[[Sequence[str]], list[Array]],
-        members: Sequence[Weights],
-        threads: int | None = None,
-    ) -> None:
-        self._encode = encode
-        self._sessions = [open_session(_exported(weights), threads) for weights in members]
+class _Members:
+    """Networks that read the same example."""
+
+    def __init__(self, members: Sequence[Weights], sessions: Sequence["InferenceSession"]) -> None:
+        self._sessions = sessions
         # The members' tables stand side by side, so that features are looked up once.
         self._tables = {
             level: np.concatenate([weights[f"tables.{level}"] for weights in members], axis=1)
@@ -86,14 +86,7 @@ class OnnxEngine:
         for table in self._tables.values():
             table[0] = 0
 
-    def __call__(self, examples: Sequence[Example]) -> list[Scores]:
-        vectors = iter(self._encode([text for e in examples for text in (e.title, *e.passages)]))
-        return [
-            self._scores(e, next(vectors), np.concatenate(list(islice(vectors, len(e.passages)))))
-            for e in examples
-        ]
-
-    def _scores(self, example: Example, title: Array, vectors: Array) -> Scores:
+    def scores(self, example: Example, title: Array, vectors: Array) -> Scores:
         first, last = example.node_ends
         shared = {"vectors": vectors, "of_word": example.node, "first": first, "last": last}
         shared["title"] = title.mean(axis=0, keepdims=True, dtype=np.float32)
@@ -108,3 +101,23 @@ class OnnxEngine:
             words = words.reshape(len(words), -1, WORD_CHANNELS)
             members.append(Scores(words, nodes.reshape(len(nodes), -1, NODE_CHANNELS), kinds[0]))
         return mean_scores(members)
+
+
+class OnnxEngine:
+    def __init__(
+        self,
+        encode: Callable[[Sequence[str]], list[Array]],
+        members: Sequence[Weights],
+        threads: int | None = None,
+    ) -> None:
+        self._encode = encode
+        sessions = [open_session(_exported(weights), threads) for weights in members]
+        self._all, self._first = _Members(members, sessions), _Members(members[:1], sessions[:1])
+
+    def __call__(self, examples: Sequence[Example], first_only: bool = False) -> list[Scores]:
+        scores = (self._first if first_only else self._all).scores
+        vectors = iter(self._encode([text for e in examples for text in (e.title, *e.passages)]))
+        return [
+            scores(e, next(vectors), np.concatenate(list(islice(vectors, len(e.passages)))))
+            for e in examples
+        ]

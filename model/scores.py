@@ -26,7 +26,8 @@ class Scores:
 
 
 class Engine(Protocol):
-    def __call__(self, examples: Sequence[Example]) -> list[Scores]: ...
+    def __call__(self, examples: Sequence[Example], first_only: bool = False) -> list[Scores]:
+        """The mean of the networks' scores, or those of the first network."""
 
 
 def mean_scores(members: Sequence[Scores]) -> Scores:

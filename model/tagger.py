@@ -23,11 +23,17 @@ from .folder import Model
 from .items import decode_items
 from .kinds import likeliest_kind
 from .scores import Engine, softmax
+from .scouting import ScoutingEngine
 
 
 class Tagger(Extractor):
     def __init__(
-        self, model: Model, engine: Engine, kind: str | None = None, min_confidence: float = 0.0
+        self,
+        model: Model,
+        engine: Engine,
+        kind: str | None = None,
+        min_confidence: float = 0.0,
+        scouts: bool = True,
     ) -> None:
         description = model.description
         self.name, self.config = model.name, description.config
@@ -41,6 +47,8 @@ class Tagger(Extractor):
         self._calibration = Calibration(description.calibration)
         self._engine, self._transitions = engine, model.transitions
         self._min_confidence = min_confidence
+        # A model that never glanced in training cannot scout.
+        self._scouts = scouts and self.config.encoder.skim_after > 0
 
     def assuming(self, kind: str) -> "Tagger":
         """The same tagger, taking every page to be of `kind`."""
@@ -66,7 +74,9 @@ class Tagger(Extractor):
         ]
 
     def _readings(self, prepared: list[tuple[Example, Survey]]) -> list[Reading]:
-        scores = self._engine([example for example, _ in prepared])
+        scouts = self._scouts and self._kinds != [self.config.list_kind]
+        engine = ScoutingEngine(self._engine, self.config) if scouts else self._engine
+        scores = engine([example for example, _ in prepared])
         return [
             Reading(survey, example, page_scores, self._transitions)
             for (example, survey), page_scores in zip(prepared, scores, strict=True)

@@ -79,7 +79,8 @@ class TorchEngine:
         self._encoder, self._members = encoder.eval(), [member.eval() for member in members]
 
     @torch.inference_mode()
-    def __call__(self, examples: Sequence[Example]) -> list[Scores]:
+    def __call__(self, examples: Sequence[Example], first_only: bool = False) -> list[Scores]:
         # Page by page: padding would make a result depend on its neighbours in the batch.
         pages = (encoded([example], self._encoder) for example in examples)
-        return [mean_scores([m(page).scores()[0] for m in self._members]) for page in pages]
+        members = self._members[: 1 if first_only else None]
+        return [mean_scores([m(page).scores()[0] for m in members]) for page in pages]
