@@ -22,25 +22,25 @@ Ranked = list[tuple[float, Candidate]]
 def ranked_candidates(
     reading: Reading, config: Config, calibration: Calibration
 ) -> dict[str, Ranked]:
-    found = {
-        name: (long_candidates if name in config.long_fields else span_candidates)(
-            reading, at, name, config
-        )
-        for at, name in enumerate(config.fields)
-    }
+    at = {name: number for number, name in enumerate(config.fields)}
+    found = {name: span_candidates(reading, at[name], name, config) for name in config.short_fields}
 
     def ranked(name: str) -> Ranked:
         field = config.fields[name]
         rated = [(calibration.confidence(name, field, c.signals), c) for c in found[name]]
         return sorted(rated, key=lambda pair: -pair[0])
 
+    named = (name for name, field in config.fields.items() if field.type == "person")
+    persons = [c.value for name in named for p, c in ranked(name) if p >= WORTH_ADDING]
+    for name in config.long_fields:
+        found[name] = long_candidates(reading, at[name], name, config, persons)
     # A first ranking tells each field what the others are likely to be.
     worded = [name for name, field in config.fields.items() if field.type in WORDED]
     claims = [Claim(name, letters(str(c.value)), p) for name in worded for p, c in ranked(name)[:3]]
     for name in worded:
         for candidate in found[name]:
             candidate.signals.update(of_rivals(name, letters(str(candidate.value)), claims))
-    return {name: ranked(name) for name in found}
+    return {name: ranked(name) for name in config.fields}
 
 
 def chosen(ranked: Ranked, field: Field) -> Ranked:

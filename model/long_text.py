@@ -1,6 +1,7 @@
 """A long text is the best run of whole text nodes, scored by its start, its end and all between."""
 
 import math
+from collections.abc import Sequence
 from itertools import groupby
 from statistics import fmean
 
@@ -9,14 +10,15 @@ import numpy as np
 from ..data.config import Config
 from ..data.features.survey import past_ornament
 from ..data.values import normalise
-from ..data.words import letters
+from ..data.words import fold, letters
 from .candidates import Candidate, Range, Reading, logit
 from .graph import Array
 from .scores import RUN_END, RUN_NODE, RUN_START
 from .signals import Signals, alike, captions_of
 
 Run = tuple[int, int]  # its first node and its last
-HEADING_COST, HOPELESS_RUN = 6.0, -9.0
+HEADING_COST, BIOGRAPHY_COST, HOPELESS_RUN = 6.0, 9.0, -9.0
+LONGEST_NAME = 60
 SHORT_TEXT = 300  # bytes, which weigh scripts more evenly than characters do
 _BOXES = frozenset("article blockquote dd div li section td".split())
 
@@ -77,6 +79,18 @@ def _headings(reading: Reading, name: str, config: Config) -> list[int]:
     ]
 
 
+def _biographies(reading: Reading, persons: Sequence[str]) -> list[int]:
+    """The nodes that open a line with one of the record's persons, as a biography does."""
+    survey, firsts = reading.survey, reading.example.node_ends[0]
+    opens = np.flatnonzero(np.diff(survey.line[firsts], prepend=-1))
+    text, names = survey.words.text, tuple(fold(name) for name in persons)
+    starts = survey.words.start[firsts[opens]].tolist()
+    lines = (fold(text[start : start + LONGEST_NAME]) for start in starts)
+    return [
+        node for node, line in zip(opens.tolist(), lines, strict=True) if line.startswith(names)
+    ]
+
+
 def _container(reading: Reading, run: Run) -> Run:
     """All the nodes of the smallest element that holds the run and more than one block."""
     layout = reading.survey.page.layout
@@ -107,10 +121,15 @@ def _signals(reading: Reading, name: str, config: Config, text: str, start: int)
     }
 
 
-def long_candidates(reading: Reading, at: int, name: str, config: Config) -> list[Candidate]:
+def long_candidates(
+    reading: Reading, at: int, name: str, config: Config, persons: Sequence[str]
+) -> list[Candidate]:
     """The best run, the whole element around it, and the best runs before and after it."""
     scores = reading.scores.nodes[:, at].astype(np.float64)
     scores[_headings(reading, name, config), RUN_NODE] -= HEADING_COST
+    lives = _biographies(reading, persons)
+    scores[lives, RUN_NODE] -= BIOGRAPHY_COST
+    scores[lives, RUN_START] += BIOGRAPHY_COST  # the text itself may well open with the name
     opening, closing = _edge_scores(scores)
     ends = np.logaddexp.accumulate(opening) + closing
     starts = np.logaddexp.accumulate(closing[::-1])[::-1] + opening

@@ -47,8 +47,8 @@ class Tagger(Extractor):
         self._calibration = Calibration(description.calibration)
         self._engine, self._transitions = engine, model.transitions
         self._min_confidence = min_confidence
-        # A model that never glanced in training cannot scout.
-        self._scouts = scouts and self.config.encoder.skim_after > 0
+        # A lone network would read the page twice, and one that never glanced in training cannot.
+        self._scouts = scouts and len(model.members) > 1 and self.config.encoder.skim_after > 0
 
     def assuming(self, kind: str) -> "Tagger":
         """The same tagger, taking every page to be of `kind`."""

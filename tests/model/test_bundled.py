@@ -61,9 +61,17 @@ def test_the_price_is_the_one_asked_for_the_book(tagger, offer):
     assert tagger.extract(page(offer)).record["price"]["amount"] == "18.00"
 
 
-def test_a_summary_has_all_its_paragraphs_and_not_the_biography(tagger):
+@pytest.mark.parametrize("heading", ["<h2>About the author</h2>", ""])
+def test_a_summary_has_all_its_paragraphs_and_not_the_biography(tagger, heading):
     below = f"""<div><h2>Description</h2><p>{STORY}</p><p>{SEQUEL}</p>
-        <h2>About the author</h2><p>{LIFE}</p></div>"""
+        {heading}<p>{LIFE}</p></div>"""
     assert (
         tagger.extract(page(below=below)).record["summary"].split() == f"{STORY} {SEQUEL}".split()
     )
+
+
+def test_a_summary_may_open_with_the_authors_name(tagger):
+    opening = "Maren Holloway returns with a story of an island that loses its sea."
+    below = f"<div><h2>Description</h2><p>{opening}</p><p>{STORY}</p></div>"
+    summary = tagger.extract(page(below=below)).record["summary"]
+    assert summary.split() == f"{opening} {STORY}".split()
