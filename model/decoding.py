@@ -14,6 +14,7 @@ from .signals import Claim, of_rivals
 
 # Below about half the F1 to be had, a value costs more than it earns.
 WORTH_GIVING, WORTH_ADDING = 0.25, 0.45
+WORTH_QUOTING = 0.4  # for a long text: most pages have some prose that could pass for one
 METADATA_CONFIDENCE = 0.7
 WORDED = ("text", "person", "long_text")
 Ranked = list[tuple[float, Candidate]]
@@ -44,7 +45,8 @@ def ranked_candidates(
 
 
 def chosen(ranked: Ranked, field: Field) -> Ranked:
-    if not ranked or ranked[0][0] < WORTH_GIVING:
+    least = WORTH_QUOTING if field.type == "long_text" else WORTH_GIVING
+    if not ranked or ranked[0][0] < least:
         return []
     kept = ranked[:1]
     for confidence, candidate in ranked[1:] if field.many else ():
