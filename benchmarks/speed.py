@@ -20,7 +20,7 @@ import time
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 # Before NumPy is imported: idle threads spin, and would be counted as work.
@@ -36,6 +36,7 @@ ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = ROOT / "examples/pages"
 PROGRAM = [sys.executable, "-P", "-m", "pagetag"]
 MEMORY_CAP = 400_000_000
+TURN = 40  # pages: peers take turns, so that a machine's slow spell falls on both
 Pages = Sequence[pagetag.Document]
 
 
@@ -84,11 +85,14 @@ class Bench:
     def extract(self) -> list[str]:
         return [*PROGRAM, "extract", "--model", self.options.model]
 
-    def tagger_seconds(self, pages: Pages) -> float:
-        """With a new extractor, which has imported all it needs but has seen none of `pages`."""
+    def new_tagger(self) -> Callable[[Pages], object]:
+        """One that has imported all it needs, but has seen no page of a corpus."""
         extractor = pagetag.load(self.options.model, device="cpu", threads=1)
         list(extractor.pipe(read(EXAMPLES)))
-        return seconds(lambda: [result.error for result in extractor.pipe(pages)])
+        return lambda pages: [result.error for result in extractor.pipe(pages)]
+
+    def tagger_seconds(self, pages: Pages) -> float:
+        return seconds(partial(self.new_tagger(), pages))
 
     def rates(self) -> None:
         import trafilatura
@@ -99,8 +103,12 @@ class Bench:
 
         peer(read(EXAMPLES))
         for name, pages in (("books", self.books), ("christianbook", self.christianbook)):
-            ours = len(pages) / self.tagger_seconds(pages)
-            theirs = len(pages) / seconds(lambda pages=pages: peer(pages))
+            readers = self.new_tagger(), peer
+            turns = [
+                [seconds(partial(reader, pages[at : at + TURN])) for reader in readers]
+                for at in range(0, len(pages), TURN)
+            ]
+            ours, theirs = (len(pages) / sum(times) for times in zip(*turns, strict=True))
             detail = f"{ours:.1f} and {theirs:.1f} pages a CPU-second, on {len(pages)} pages"
             report(f"rate over trafilatura's, {name}", f"{ours / theirs:.2f}", detail)
 

@@ -78,6 +78,11 @@ def _named(name: str, lexicon: Lexicon) -> tuple[tuple[int, ...], int, int]:
     return hashes, sum({_WORD_BITS.get(word, 0) for word in words}), lexicon.suggested(words)
 
 
+@lru_cache(maxsize=10_000)
+def _linked(address: str, lexicon: Lexicon) -> int:
+    return lexicon.suggested(name_words(address))
+
+
 def _contexts(layout: Layout, lexicon: Lexicon) -> list[_Context]:
     """One for each text node. Elements that hold no text are never looked at."""
     known, paths = {-1: _Context()}, dict[tuple[int, object, str], int]()
@@ -98,9 +103,7 @@ def _contexts(layout: Layout, lexicon: Lexicon) -> list[_Context]:
                 bits |= _BIT["hidden"]
             if tag == "font" and re.match(r"\+|[4-7]", get("size", "")):
                 bits |= _BIT["large"]
-            link = outer.link
-            if tag == "a":
-                link = lexicon.suggested(name_words(get("href", "")[:160]))
+            link = _linked(get("href", "")[:160], lexicon) if tag == "a" else outer.link
             known[index] = _Context(
                 (_TAG_NUMBER.get(tag, 0), *outer.tags[:2]),
                 within | bits,

@@ -186,7 +186,7 @@ def export(
     descending: DescendingOption = False,
     limit: LimitOption = None,
 ) -> None:
-    """Write the catalogue, or what the filters select, for another program."""
+    """Write the catalogue, or a selection, for another program."""
     from ....data.errors import PagetagError
     from ....data.files import atomic_file
     from ...catalog.answers import answer_entities

@@ -35,7 +35,7 @@ def convert(
         str | None, typer.Option(help="The CSV file's encoding, where the guess is wrong.")
     ] = None,
 ) -> None:
-    """Write corpora, CSV files or Label Studio exports as a corpus folder or Label Studio tasks."""
+    """Make a corpus or Label Studio tasks, from either or from CSV."""
     from ....data.config import load_config
     from ....data.corpus import read_corpora
     from ....data.corpus.folder import write_corpus

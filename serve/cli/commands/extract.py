@@ -38,9 +38,9 @@ def register(app: typer.Typer) -> None:
     app.command()(extract)
 
 
-def _option(panel: str, description: str, *flags: str, **settings: Any) -> Any:
+def _option(description: str, *flags: str, **settings: Any) -> Any:
     settings.setdefault("metavar", "N" if "min" in settings else None)
-    return typer.Option(*flags, help=description, rich_help_panel=panel, **settings)
+    return typer.Option(*flags, help=description, **settings)
 
 
 def extract(
@@ -66,49 +66,40 @@ def extract(
     ] = 0.0,
     output: Annotated[
         Path | None,
-        _option(
-            "Output", "A .jsonl, .csv, .parquet or .xml file.", "--output", "-o", metavar="OUT"
-        ),
+        _option("A .jsonl, .csv, .parquet or .xml file.", "--output", "-o", metavar="OUT"),
     ] = None,
     form: Annotated[
         Format | None,
         _option(
-            "Output",
             f"{', '.join(Format)}; by default from OUT's name.",
             "--format",
             metavar="NAME",
             case_sensitive=False,
         ),
     ] = None,
-    text: Annotated[bool, _option("Output", "Add each page's main text.", "--text")] = False,
+    text: Annotated[bool, _option("Add each page's main text.", "--text")] = False,
     topics: Annotated[
         Path | None,
-        _option("Output", "Add a topic, by this model from `pagetag topics train`.", metavar="DIR"),
+        _option("Add a topic, by this model from `pagetag topics train`.", metavar="DIR"),
     ] = None,
-    overwrite: Annotated[
-        bool, _option("Output", "Replace OUT if it exists.", "--overwrite")
-    ] = False,
+    overwrite: Annotated[bool, _option("Replace OUT if it exists.", "--overwrite")] = False,
     column: Annotated[
-        str | None, _option("Input", "The column of JSON Lines or Parquet that holds the HTML.")
+        str | None, _option("The column of JSON Lines or Parquet that holds the HTML.")
     ] = None,
     delay: Annotated[
-        float, _option("Input", "Seconds between two requests to one host.", min=0, max=60)
+        float, _option("Seconds between two requests to one host.", min=0, max=60)
     ] = 1.0,
     fetch_timeout: Annotated[
-        float, _option("Input", "Seconds for one answer to arrive whole.", min=0.1, max=_DAY)
+        float, _option("Seconds for one answer to arrive whole.", min=0.1, max=_DAY)
     ] = 30.0,
-    resume: Annotated[
-        bool, _option("Long runs", "Go on where a run into OUT stopped.", "--resume")
-    ] = False,
+    resume: Annotated[bool, _option("Go on where a run into OUT stopped.", "--resume")] = False,
     workers: Annotated[
-        int | None, _option("Long runs", "Processes; by default one a core, up to four.", min=1)
+        int | None, _option("Processes; by default one a core, up to four.", min=1)
     ] = None,
     timeout: Annotated[
-        float, _option("Long runs", "Seconds after which a page has hung.", min=0.1, max=_DAY)
+        float, _option("Seconds after which a page has hung.", min=0.1, max=_DAY)
     ] = 60.0,
-    engine: Annotated[
-        Engine, _option("Long runs", "Run on this machine, or on Ray.")
-    ] = Engine.local,
+    engine: Annotated[Engine, _option("Run on this machine, or on Ray.")] = Engine.local,
 ) -> None:
     """Extract a record from each page."""
     from ....data.sources import Reading

@@ -33,7 +33,7 @@ def inspect(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print all of it as JSON.")] = False,
 ) -> None:
-    """Show what a corpus holds, and which of its labels cannot be used."""
+    """Show what a corpus holds, and which labels cannot be used."""
     from ....data.config import load_config
     from ....data.corpus import read_corpora
     from ....training.inspection import inspect_corpus, tagged_lines, with_corpus_fields

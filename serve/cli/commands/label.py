@@ -37,7 +37,7 @@ def label(
     encoding: EncodingOption = None,
     device: DeviceOption = Device.auto,
 ) -> None:
-    """Label pages in the browser, with a model's suggestions, and retrain as you go."""
+    """Label pages in the browser. A model suggests, and learns as you go."""
     from ....data.errors import PagetagError, require
 
     require("serve", "fastapi", "uvicorn", "filelock")

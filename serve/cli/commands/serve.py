@@ -30,7 +30,7 @@ def serve(
     ] = 0.0,
     device: DeviceOption = Device.auto,
 ) -> None:
-    """Answer extraction requests over HTTP, with a front page to try pages on."""
+    """Extract over HTTP, with a front page to try pages on."""
     from ....data.errors import PagetagError, require
 
     require("serve", "fastapi", "uvicorn")

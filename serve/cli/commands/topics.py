@@ -63,7 +63,7 @@ def evaluate(
     encoding: EncodingOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
-    """Measure a topic model: accuracy, figures per topic, and a confusion matrix."""
+    """Measure a topic model. Gives accuracy, figures per topic, and a confusion matrix."""
     from ....data.errors import PagetagError
     from ....data.texts import read_texts
     from ....model.topics import load_topics

@@ -52,7 +52,7 @@ def wrap(
     device: DeviceOption = Device.auto,
     encoding: EncodingOption = None,
 ) -> None:
-    """Learn a wrapper: fast, readable rules for each template among the pages."""
+    """Learn a wrapper: fast, readable rules for each template."""
     from ....data.config import load_config
     from ....data.corpus import read_corpora
     from ....data.errors import PagetagError
