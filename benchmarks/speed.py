@@ -7,6 +7,7 @@ python benchmarks/speed.py rates start --pages 20   some parts, on a few pages
 import argparse
 import gzip
 import json
+import multiprocessing
 import os
 import random
 import re
@@ -19,6 +20,7 @@ import tempfile
 import time
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -59,6 +61,12 @@ def seconds(work: Callable[[], object], clock: Callable[[], float] = time.proces
     return clock() - start
 
 
+def trafilatura_seconds(pages: Pages) -> float:
+    from trafilatura import bare_extraction
+
+    return seconds(lambda: [bare_extraction(page.content, with_metadata=True) for page in pages])
+
+
 def by_the_clock(*command: object) -> float:
     words = [str(word) for word in command]
     return seconds(lambda: subprocess.run(words, check=True, capture_output=True), time.monotonic)
@@ -95,22 +103,17 @@ class Bench:
         return seconds(partial(self.new_tagger(), pages))
 
     def rates(self) -> None:
-        import trafilatura
-
-        def peer(pages: Pages) -> None:
-            for page in pages:
-                trafilatura.bare_extraction(page.content, with_metadata=True)
-
-        peer(read(EXAMPLES))
-        for name, pages in (("books", self.books), ("christianbook", self.christianbook)):
-            readers = self.new_tagger(), peer
-            turns = [
-                [seconds(partial(reader, pages[at : at + TURN])) for reader in readers]
-                for at in range(0, len(pages), TURN)
-            ]
-            ours, theirs = (len(pages) / sum(times) for times in zip(*turns, strict=True))
-            detail = f"{ours:.1f} and {theirs:.1f} pages a CPU-second, on {len(pages)} pages"
-            report(f"rate over trafilatura's, {name}", f"{ours / theirs:.2f}", detail)
+        # A process of its own: beside a loaded tokenizer, lxml runs at half its speed.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as peer:
+            peer.submit(trafilatura_seconds, read(EXAMPLES)).result()
+            for name, pages in (("books", self.books), ("christianbook", self.christianbook)):
+                tagger, our_time, their_time = self.new_tagger(), 0.0, 0.0
+                for turn in (pages[at : at + TURN] for at in range(0, len(pages), TURN)):
+                    our_time += seconds(partial(tagger, turn))
+                    their_time += peer.submit(trafilatura_seconds, turn).result()
+                ours, theirs = len(pages) / our_time, len(pages) / their_time
+                detail = f"{ours:.1f} and {theirs:.1f} pages a CPU-second, on {len(pages)} pages"
+                report(f"rate over trafilatura's, {name}", f"{ours / theirs:.2f}", detail)
 
     def textbook(self) -> None:
         from textbook_tagger import seconds_for_all

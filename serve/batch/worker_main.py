@@ -5,7 +5,6 @@ documents with a list of results, until its input ends. A fatal error is its las
 """
 
 import faulthandler
-import gc
 import os
 import pickle
 import signal
@@ -24,10 +23,7 @@ def send(message: object, pipe: IO[bytes]) -> None:
 def _serve(requests: IO[bytes], answers: IO[bytes], nowhere: IO[str]) -> None:
     job, timeout = pickle.load(requests)
     try:
-        gc.disable()  # what loads stays, so searching it for garbage is wasted time
         loaded = job.load()
-        gc.freeze()
-        gc.enable()
         send(loaded.extractor.config, answers)
         while True:
             documents = pickle.load(requests)
