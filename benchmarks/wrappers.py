@@ -1,16 +1,18 @@
 """Wrappers on SWDE: accuracy by each way of teaching, clustering, and speed beside peers.
 
-    python benchmarks/wrappers.py [labels] [tagger] [clusters] [speed] [--choices 3]
+    python benchmarks/wrappers.py [speed] [labels] [tagger] [clusters] [--choices 3]
 
 Accuracy is by the corpus's own scorer, on all the pages that did not teach, with no fallback.
 """
 
 import argparse
+import multiprocessing
 import random
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,12 +24,13 @@ from pagetag.data.config import load_config
 from pagetag.data.labelled import LabelledPage
 from pagetag.data.page import parse
 from pagetag.model.wrappers.extractor import WrapperExtractor
+from pagetag.model.wrappers.format import Wrapper
 from pagetag.training.wrappers.clustering import Clustering
 from pagetag.training.wrappers.teaching import Course
 
 BOOKS = ("book/christianbook", "book/booksamillion")
 CAMERAS = ("camera/amazon", "camera/beachaudio", "camera/buy")
-PARTS = ("labels", "tagger", "clusters", "speed")
+PARTS = ("speed", "labels", "tagger", "clusters")
 TIMED_PAGES, ROUNDS = 100, 3
 
 
@@ -101,24 +104,34 @@ def autoscraper_for(teaching: Sequence[LabelledPage]) -> Callable[[bytes], objec
     return lambda page: scraper.get_result_exact(html=page.decode("utf-8-sig"), group_by_alias=True)
 
 
+def taught_and_timed(
+    unlabelled: Sequence[LabelledPage], timed: Sequence[bytes]
+) -> tuple[Wrapper, float]:
+    """The wrapper that the tagger teaches, and the tagger's own seconds for a page."""
+    tagger = pagetag.load("book", threads=1)
+    wrapper = Course().by_tagger((page.page() for page in unlabelled), tagger)
+    return wrapper, seconds(tagger.extract, timed)
+
+
 def speed(sites: Sites) -> None:
     print("Pages per CPU-second from bytes in memory, and the wrapper's rate as a multiple")
-    tagger = pagetag.load("book", threads=1)
     for site in BOOKS:
         teaching, rest = divided(sites[site], 3, 0)
-        unlabelled = (page.page() for page in rest[-50:])
-        taught = WrapperExtractor(Course().by_tagger(unlabelled, tagger))
+        # Each round has new pages, so that no cache of values flatters the wrappers.
+        pages = [page.path.read_bytes() for page in rest[: TIMED_PAGES * ROUNDS]]
+        rounds = [pages[at::ROUNDS] for at in range(ROUNDS)]
+        # A process of its own: beside a loaded tokenizer, lxml runs at half its speed.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as apart:
+            rules, tagger_seconds = apart.submit(taught_and_timed, rest[-50:], rounds[0]).result()
+        taught = WrapperExtractor(rules)
         fast: dict[str, Callable[[bytes], object]] = {
             "wrapper, from labels": from_labels(teaching).extract,
             "wrapper, from the tagger": lambda page, wrapper=taught: list(wrapper.pipe([page])),
             "bare lxml": lxml.html.fromstring,
         }
-        # Each round has new pages, so that no cache of values flatters the wrappers.
-        pages = [page.path.read_bytes() for page in rest[: TIMED_PAGES * ROUNDS]]
-        rounds = [pages[at::ROUNDS] for at in range(ROUNDS)]
         times = [{name: seconds(read, some) for name, read in fast.items()} for some in rounds]
         rates = {name: ROUNDS / sum(one[name] for one in times) for name in fast}
-        rates["tagger"] = 1 / seconds(tagger.extract, rounds[0])
+        rates["tagger"] = 1 / tagger_seconds
         rates["autoscraper"] = 1 / seconds(autoscraper_for(teaching), rounds[0][:20])
         print(site)
         for name, rate in rates.items():
@@ -136,14 +149,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         sites = swde_sites(Path(folder))
         parts = args.parts or PARTS
+        if "speed" in parts:  # first, while this process has loaded no tagger
+            speed(sites)
         if "labels" in parts:
             by_labels(sites, args.choices)
         if "tagger" in parts:
             by_tagger(sites, args.choices)
         if "clusters" in parts:
             clusters(sites)
-        if "speed" in parts:
-            speed(sites)
 
 
 if __name__ == "__main__":
